@@ -1,0 +1,1 @@
+"""Carry a classifier from a labelled city to one with few labels."""

@@ -1,0 +1,1 @@
+"""Columns for the models, computed without labels."""

@@ -1,0 +1,1 @@
+"""Choosing label-free settings on shifted copies of the source."""

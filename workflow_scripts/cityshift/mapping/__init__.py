@@ -1,0 +1,1 @@
+"""From labels to a map, and to the next labels worth getting."""

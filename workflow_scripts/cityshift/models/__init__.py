@@ -1,0 +1,1 @@
+"""The source model, and the small models that adapters are made of."""

@@ -1,0 +1,1 @@
+"""Users' files in, cities and labels out."""

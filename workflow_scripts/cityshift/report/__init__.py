@@ -1,0 +1,1 @@
+"""Tables, figures and prose made from the scores."""

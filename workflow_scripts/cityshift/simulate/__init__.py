@@ -1,0 +1,1 @@
+"""Simulated cities in the challenge's file layout."""

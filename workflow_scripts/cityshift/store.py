@@ -1,0 +1,79 @@
+"""Writing files so that none is ever seen half-written, and reading them back as arrays."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from cityshift.arrays import Array
+
+PathLike = str | Path
+_NOTES = b"cityshift"
+
+
+@contextmanager
+def atomic(path: PathLike) -> Iterator[Path]:
+    """Yield a temporary path that becomes `path` if the block succeeds."""
+    final = Path(path)
+    final.parent.mkdir(parents=True, exist_ok=True)
+    partial = final.with_name(f".partial-{os.getpid()}-{final.name}")
+    try:
+        yield partial
+        partial.replace(final)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with atomic(path) as partial:
+        partial.write_text(text, encoding="utf-8")
+
+
+def write_json(path: PathLike, content: Any) -> None:
+    write_text(path, json.dumps(content, indent=1, ensure_ascii=False) + "\n")
+
+
+def read_json(path: PathLike) -> Any:
+    return json.loads(Path(path).read_bytes())
+
+
+def write_columns(path: PathLike, columns: Mapping[str, Array], /, **notes: Any) -> None:
+    """Write arrays of one length as Parquet, with `notes` as JSON in its metadata."""
+    table = pa.table(dict(columns), metadata={_NOTES: json.dumps(notes)})
+    floats = [field.name for field in table.schema if pa.types.is_floating(field.type)]
+    with atomic(path) as partial:
+        pq.write_table(
+            table,
+            partial,
+            compression="zstd",
+            use_dictionary=False,
+            use_byte_stream_split=floats,
+            write_statistics=False,
+        )
+
+
+def read_columns(
+    path: PathLike, names: Sequence[str] | None = None
+) -> tuple[dict[str, Array], dict[str, Any]]:
+    """The columns and the notes that `write_columns` wrote."""
+    with pq.ParquetFile(path) as file:
+        table = file.read(names, use_threads=False)
+        notes = json.loads(file.schema_arrow.metadata[_NOTES])
+    return {name: table[name].to_numpy() for name in table.column_names}, notes
+
+
+def write_arrays(path: PathLike, arrays: Mapping[str, Any]) -> None:
+    """Write arrays of any shapes to one `.npz` file."""
+    with atomic(path) as partial:
+        np.savez(partial, allow_pickle=False, **arrays)
+
+
+def read_arrays(path: PathLike) -> dict[str, Array]:
+    with np.load(path) as file:
+        return dict(file)
