@@ -1,0 +1,17 @@
+"""The sizes past which input is refused. They lie well above real use; see docs/inputs.md."""
+
+MAX_ROWS = 5_000_000
+"""Rows of one city's table, or of a label file."""
+MAX_FEATURES = 2_000
+"""Feature columns, counted after text categories have become indicators."""
+MAX_CELLS = 500_000_000
+"""Rows times columns of one table: 2 GB as float32."""
+MAX_CLASSES = 50
+MAX_CATEGORIES = 100
+"""Different values of one text feature."""
+MAX_SHOTS = 100_000
+"""Labelled target rows that an adapter is given at once."""
+MAX_GRID_CELLS = 25_000_000
+"""Cells of a raster: a square of 150 km at 30 m."""
+MAX_WORKBOOK_BYTES = 500_000_000
+"""The unpacked size of a workbook, whose sheet has to be held in memory whole."""
