@@ -45,7 +45,8 @@ def read_json(path: PathLike) -> Any:
 
 def write_columns(path: PathLike, columns: Mapping[str, Array], /, **notes: Any) -> None:
     """Write arrays of one length as Parquet, with `notes` as JSON in its metadata."""
-    table = pa.table(dict(columns), metadata={_NOTES: json.dumps(notes)})
+    arrays = {name: _to_arrow(values) for name, values in columns.items()}
+    table = pa.table(arrays, metadata={_NOTES: json.dumps(notes)})
     floats = [field.name for field in table.schema if pa.types.is_floating(field.type)]
     with atomic(path) as partial:
         pq.write_table(
@@ -65,7 +66,7 @@ def read_columns(
     with pq.ParquetFile(path) as file:
         table = file.read(names, use_threads=False)
         notes = json.loads(file.schema_arrow.metadata[_NOTES])
-    return {name: table[name].to_numpy() for name in table.column_names}, notes
+    return {name: _to_numpy(table[name]) for name in table.column_names}, notes
 
 
 def write_arrays(path: PathLike, arrays: Mapping[str, Any]) -> None:
@@ -77,3 +78,24 @@ def write_arrays(path: PathLike, arrays: Mapping[str, Any]) -> None:
 def read_arrays(path: PathLike) -> dict[str, Array]:
     with np.load(path) as file:
         return dict(file)
+
+
+# pyarrow's own conversions import pandas, which doubles the start-up time of a short job.
+
+
+def _to_arrow(values: Array) -> pa.Array:
+    if values.dtype.kind not in "biuf":
+        return pa.array(values, pa.string())
+    data = np.packbits(values, bitorder="little") if values.dtype == bool else values
+    buffers = [None, pa.py_buffer(np.ascontiguousarray(data))]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def _to_numpy(column: pa.ChunkedArray) -> Array:
+    if pa.types.is_string(column.type):
+        return np.array(column.to_pylist(), object)
+    values = column.combine_chunks()
+    if pa.types.is_boolean(column.type):
+        bits = np.frombuffer(values.buffers()[1], np.uint8)
+        return np.unpackbits(bits, count=len(values), bitorder="little").view(bool)
+    return np.from_dlpack(values)

@@ -15,7 +15,7 @@ import numpy as np
 
 from cityshift.arrays import Array, Floats, Ints
 from cityshift.city import City
-from cityshift.probabilities import Probabilities
+from cityshift.probabilities import Probabilities, uniform
 
 Context = dict[str, Array]
 
@@ -51,3 +51,7 @@ class Shots:
     @property
     def counts(self) -> Ints:
         return np.bincount(self.labels, minlength=len(self.classes))
+
+    def balanced(self, values: Floats) -> Probabilities:
+        """Wrap the answer of a model that treats all classes as equally common."""
+        return Probabilities(values, uniform(len(self.classes)), self.classes)

@@ -25,7 +25,13 @@ def averager(neighbours: Ints) -> sparse.csr_array:
     return sparse.csr_array((weights, neighbours.ravel(), starts), shape=(rows, rows))
 
 
+def places_of(xy: Floats) -> tuple[Floats, Ints]:
+    """The distinct points in ascending order, and each row's position among them."""
+    # Sorting points as complex numbers is ten times faster than `np.unique(axis=0)`.
+    points, place = np.unique(xy[:, 0] + 1j * xy[:, 1], return_inverse=True)
+    return np.column_stack([points.real, points.imag]), place
+
+
 def spacing(xy: Floats) -> float:
     """The median distance between a place and the nearest other one: a grid's cell size."""
-    places = np.unique(xy, axis=0)
-    return float(np.median(nearest(places, 2)[0][:, -1])) or 1.0
+    return float(np.median(nearest(places_of(xy)[0], 2)[0][:, -1])) or 1.0

@@ -1,0 +1,37 @@
+"""Continued boosting: small trees, fitted to the shots, correct the source model's scores."""
+
+import lightgbm as lgb
+import numpy as np
+
+from cityshift.adapters import Context, Shots, Transfer
+from cityshift.metrics import shot_weights
+from cityshift.models.boosted import REPEATABLE
+from cityshift.priors import logit_adjust
+from cityshift.probabilities import Probabilities, log, softmax, uniform
+
+
+def prepare(transfer: Transfer) -> Context:
+    scores = log(logit_adjust(transfer.predicted, tau=1).values)
+    return {"x": transfer.target_aligned, "scores": scores}
+
+
+def adapt(context: Context, shots: Shots) -> Probabilities:
+    x, scores, n_classes = context["x"], context["scores"], len(shots.classes)
+    if len(shots.rows) < 2:
+        return shots.balanced(softmax(scores))
+    n = len(shots.rows) // n_classes
+    params = REPEATABLE | {
+        "objective": "multiclass",
+        "num_class": n_classes,
+        "num_leaves": 7,
+        "learning_rate": 0.05,
+        "lambda_l2": 5.0,
+        "feature_fraction": 0.5,
+        "min_data_in_leaf": max(3, n // 5),
+        "max_bin": 63,
+        "feature_pre_filter": False,
+    }
+    weight = shot_weights(shots.labels, uniform(n_classes))
+    data = lgb.Dataset(x[shots.rows], shots.labels, weight=weight, init_score=scores[shots.rows])
+    booster = lgb.train(params, data, int(np.clip(n, 10, 150)))
+    return shots.balanced(softmax(scores + booster.predict(x, raw_score=True, num_threads=1)))

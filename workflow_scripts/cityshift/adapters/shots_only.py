@@ -1,0 +1,21 @@
+"""Logistic regression on the shots: the control for what the source adds."""
+
+import numpy as np
+
+from cityshift.adapters import Context, Shots, Transfer
+from cityshift.features.scaling import moments, standardise
+from cityshift.models.logistic import fit_logistic
+from cityshift.options import Positive
+from cityshift.probabilities import Probabilities
+
+NEEDS_SHOTS = True
+
+
+def prepare(transfer: Transfer) -> Context:
+    x = transfer.target_aligned
+    return {"x": np.nan_to_num(standardise(x, *moments(x)))}
+
+
+def adapt(context: Context, shots: Shots, *, c: Positive = 0.1) -> Probabilities:
+    model = fit_logistic(context["x"][shots.rows], shots.labels, len(shots.classes), c)
+    return shots.balanced(model(context["x"]))

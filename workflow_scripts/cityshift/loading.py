@@ -1,0 +1,78 @@
+"""Finding strategies, adapters and users' own code by name, and importing them only when used."""
+
+import importlib
+import importlib.util
+import inspect
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Literal
+
+from cityshift.errors import InputError
+
+Family = Literal["strategies", "adapters"]
+PACKAGE = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Where code lives: `file.py`, `package.module`, or either followed by `:name`."""
+
+    module: str
+    name: str = ""
+
+    @classmethod
+    def parse(cls, text: str) -> "Reference":
+        module, colon, name = text.rpartition(":")
+        return cls(module, name) if colon else cls(text)
+
+    def load(self) -> ModuleType:
+        return _import(self.module)
+
+    def get(self, default_name: str) -> Callable[..., Any]:
+        name = self.name or default_name
+        found = getattr(self.load(), name, None)
+        if not callable(found):
+            raise InputError(f"{self.module} has no function or class named {name!r}")
+        return found
+
+
+@cache
+def built_in(family: Family) -> list[str]:
+    return sorted(path.stem for path in (PACKAGE / family).glob("[!_]*.py"))
+
+
+def locate(family: Family, kind: str) -> Reference:
+    """A bare word is one of ours; anything else is the user's file or import path."""
+    return Reference(f"cityshift.{family}.{kind}") if kind.isidentifier() else Reference.parse(kind)
+
+
+def options_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    """The parameters that the config may set: keyword-only ones, and any with a default."""
+    return {
+        name: parameter
+        for name, parameter in inspect.signature(function).parameters.items()
+        if parameter.kind is parameter.KEYWORD_ONLY or parameter.default is not parameter.empty
+    }
+
+
+def pick_options(function: Callable[..., Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: settings[name] for name in options_of(function) if name in settings}
+
+
+@cache
+def _import(module: str) -> ModuleType:
+    is_file = module.endswith(".py")
+    # A user's code imports its neighbours as it would when run by hand.
+    sys.path.append(str(Path(module).resolve().parent if is_file else Path.cwd()))
+    if not is_file:
+        return importlib.import_module(module)
+    spec = importlib.util.spec_from_file_location(f"cityshift_user_{Path(module).stem}", module)
+    assert spec is not None
+    loaded = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    # Compiled afresh: a cached .pyc hides an edit of equal length made within the same second.
+    exec(compile(Path(module).read_bytes(), module, "exec"), vars(loaded))
+    return loaded

@@ -1,0 +1,45 @@
+"""The default source model: LightGBM with balanced classes."""
+
+import lightgbm as lgb
+import numpy as np
+
+from cityshift.arrays import Floats, Ints
+from cityshift.metrics import shot_weights
+from cityshift.models import Model
+from cityshift.probabilities import TINY, uniform
+
+REPEATABLE = {"deterministic": True, "force_col_wise": True, "num_threads": 1, "verbose": -1}
+
+
+def fit_boosted(
+    x: Floats,
+    labels: Ints,
+    n_classes: int,
+    *,
+    rounds: int,
+    leaves: int,
+    learning_rate: float,
+    column_share: float,
+    bins: int,
+    seed: int,
+) -> Model:
+    params = REPEATABLE | {
+        "objective": "multiclass",
+        "num_class": n_classes,
+        "num_leaves": leaves,
+        "learning_rate": learning_rate,
+        "feature_fraction": column_share,
+        "max_bin": bins,
+        "bin_construct_sample_cnt": 20_000,
+        "min_data_in_leaf": int(np.clip(len(x) // 20, 2, 40)),
+        "lambda_l2": 5.0,
+        "seed": seed,
+    }
+    data = lgb.Dataset(x, labels, weight=shot_weights(labels, uniform(n_classes)))
+    booster = lgb.train(params, data, rounds)
+    gain = booster.feature_importance("gain") + TINY
+    return Model(
+        scores=lambda rows: np.asarray(booster.predict(rows, raw_score=True, num_threads=1)),
+        importance=gain / gain.sum(),
+        text=booster.model_to_string,
+    )

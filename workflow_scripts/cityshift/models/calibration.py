@@ -1,0 +1,42 @@
+"""Bias-corrected temperature scaling (Alexandari, Kundaje and Shrikumar 2020)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+
+from cityshift.arrays import Floats, Ints
+from cityshift.metrics import shares
+from cityshift.probabilities import Probabilities, log, softmax
+
+SHARPNESS = (0.05, 4.0)
+"""Bounds on 1 / temperature: a source that separates perfectly would push it to infinity."""
+
+
+@dataclass(frozen=True)
+class Calibration:
+    sharpness: float
+    bias: Floats
+    prior: Floats
+    classes: tuple[str, ...]
+
+    def __call__(self, scores: Floats) -> Probabilities:
+        values = softmax(self.sharpness * scores.astype(np.float64) + self.bias)
+        return Probabilities(values, self.prior, self.classes)
+
+
+def calibrate(scores: Floats, labels: Ints, classes: tuple[str, ...]) -> Calibration:
+    """Fit on out-of-fold scores. The result is calibrated to the shares of `labels`."""
+    scores = scores.astype(np.float64)
+    truth = np.eye(len(classes))[labels]
+
+    def loss(theta: Floats) -> tuple[float, Floats]:
+        p = softmax(theta[0] * scores + theta[1:])
+        residual = (p - truth) / len(truth)
+        gradient = np.r_[np.vdot(residual, scores), residual.sum(axis=0)]
+        return -float(np.vdot(truth, log(p))) / len(truth), gradient
+
+    start = np.r_[1.0, np.zeros(len(classes))]
+    bounds = [SHARPNESS, *[(-20.0, 20.0)] * len(classes)]
+    theta = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-10).x
+    return Calibration(float(theta[0]), theta[1:], shares(labels, len(classes)), classes)

@@ -1,0 +1,65 @@
+"""The source's folds under every scheme that the pipeline scores."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cityshift.arrays import Floats, Ints
+from cityshift.city import Labels
+from cityshift.errors import InputError
+from cityshift.spatial.autocorrelation import block_size, label_range
+from cityshift.spatial.blocks import blocks_of, buffer_width
+from cityshift.spatial.folds import Fold, buffered, grouped_folds, random_folds, region_fold
+
+
+@dataclass(frozen=True)
+class FoldPlan:
+    schemes: dict[str, list[Fold]]
+    """`buffered_blocks` calibrates the model and feeds the harness; the rest serve the audit."""
+    block_m: float
+    buffer_m: float
+    range_m: float
+
+
+def plan_folds(
+    xy: Floats,
+    labels: Labels,
+    groups: Ints | None,
+    reach_m: float,
+    *,
+    n_folds: int,
+    block_m: float | None,
+    buffer_m: float | None,
+    seed: int,
+) -> FoldPlan:
+    """Folds over the labelled rows, which are all that `xy`, `labels` and `groups` hold."""
+    range_m = label_range(xy, labels.codes)
+    block_m = block_m or block_size(xy, range_m, min_blocks=6 * n_folds)
+    buffer_m = buffer_width(buffer_m, reach_m, block_m)
+    blocks = blocks_of(xy, block_m, groups)
+    if blocks.max() + 1 < n_folds:
+        width, height = np.ptp(xy, axis=0)
+        raise InputError(
+            f"The source spans {width:,.0f} × {height:,.0f} m, which makes {blocks.max() + 1} "
+            f"block(s) of {block_m:g} m: too few for {n_folds} folds. Lower block_m, and check "
+            "that the coordinates are in metres."
+        )
+
+    by_block = grouped_folds(blocks, labels.codes, n_folds)
+    strict = [buffered(fold, xy, buffer_m) for fold in by_block]
+    for fold in strict:
+        trained = np.bincount(labels.codes[fold.train], minlength=len(labels.classes))
+        if not trained.all():
+            raise InputError(
+                f"Class {labels.classes[trained.argmin()]!r} is so rare or so clustered in the "
+                f"source that, with blocks of {block_m:g} m and a buffer of {buffer_m:g} m, one "
+                "fold has none of it to train on. Lower block_m or buffer_m, or merge the class "
+                "with another."
+            )
+    schemes = {
+        "random": random_folds(len(xy), n_folds, seed),
+        "blocks": by_block,
+        "buffered_blocks": strict,
+        "region": [buffered(region_fold(xy, blocks, 1 / n_folds), xy, buffer_m)],
+    }
+    return FoldPlan(schemes, block_m, buffer_m, range_m)
