@@ -1,6 +1,6 @@
 """A city's rows and, apart from them, its labels."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cityshift.arrays import Array, Floats, Ints, Mask
 
@@ -26,6 +26,12 @@ class City:
     reach_m: float = 0.0
     """The median distance from which the widest neighbourhood feature draws."""
 
+    def take(self, rows: Mask | slice) -> "City":
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(
+            self, ids=self.ids[rows], xy=self.xy[rows], features=self.features[rows], groups=groups
+        )
+
 
 @dataclass(frozen=True)
 class Labels:
@@ -40,6 +46,11 @@ class Labels:
     @property
     def known(self) -> Mask:
         return self.codes != UNLABELLED
+
+    @property
+    def labelled(self) -> Mask | slice:
+        """An index for the known rows that copies nothing when all are known."""
+        return slice(None) if self.known.all() else self.known
 
 
 @dataclass(frozen=True)

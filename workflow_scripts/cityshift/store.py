@@ -80,6 +80,11 @@ def read_arrays(path: PathLike) -> dict[str, Array]:
         return dict(file)
 
 
+def read_array(path: PathLike, name: str) -> Array:
+    with np.load(path) as file:
+        return file[name]
+
+
 # pyarrow's own conversions import pandas, which doubles the start-up time of a short job.
 
 

@@ -1,4 +1,4 @@
-"""The nearest class mean of the shots, on features scaled by the source: the organisers' starter."""
+"""The organisers' starter: the nearest class mean of the shots, on source-scaled features."""
 
 import numpy as np
 

@@ -1,17 +1,10 @@
 """Ways of holding rows out, from the flattering to the strict."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from cityshift.arrays import Floats, Ints, Mask
+from cityshift.arrays import Floats, Ints
 from cityshift.spatial.blocks import clear_of
-
-
-@dataclass(frozen=True)
-class Fold:
-    train: Mask
-    test: Mask
+from cityshift.spatial.fold import Fold
 
 
 def random_folds(n_rows: int, n_folds: int, seed: int) -> list[Fold]:

@@ -1,7 +1,5 @@
 """The source's folds under every scheme that the pipeline scores."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from cityshift.arrays import Floats, Ints
@@ -9,16 +7,8 @@ from cityshift.city import Labels
 from cityshift.errors import InputError
 from cityshift.spatial.autocorrelation import block_size, label_range
 from cityshift.spatial.blocks import blocks_of, buffer_width
-from cityshift.spatial.folds import Fold, buffered, grouped_folds, random_folds, region_fold
-
-
-@dataclass(frozen=True)
-class FoldPlan:
-    schemes: dict[str, list[Fold]]
-    """`buffered_blocks` calibrates the model and feeds the harness; the rest serve the audit."""
-    block_m: float
-    buffer_m: float
-    range_m: float
+from cityshift.spatial.fold import FoldPlan
+from cityshift.spatial.folds import buffered, grouped_folds, random_folds, region_fold
 
 
 def plan_folds(
@@ -32,8 +22,10 @@ def plan_folds(
     buffer_m: float | None,
     seed: int,
 ) -> FoldPlan:
-    """Folds over the labelled rows, which are all that `xy`, `labels` and `groups` hold."""
-    range_m = label_range(xy, labels.codes)
+    """Folds over the labelled rows; the others take no part."""
+    xy, codes = xy[labels.known], labels.codes[labels.known]
+    groups = None if groups is None else groups[labels.known]
+    range_m = label_range(xy, codes)
     block_m = block_m or block_size(xy, range_m, min_blocks=6 * n_folds)
     buffer_m = buffer_width(buffer_m, reach_m, block_m)
     blocks = blocks_of(xy, block_m, groups)
@@ -45,10 +37,10 @@ def plan_folds(
             "that the coordinates are in metres."
         )
 
-    by_block = grouped_folds(blocks, labels.codes, n_folds)
+    by_block = grouped_folds(blocks, codes, n_folds)
     strict = [buffered(fold, xy, buffer_m) for fold in by_block]
     for fold in strict:
-        trained = np.bincount(labels.codes[fold.train], minlength=len(labels.classes))
+        trained = np.bincount(codes[fold.train], minlength=len(labels.classes))
         if not trained.all():
             raise InputError(
                 f"Class {labels.classes[trained.argmin()]!r} is so rare or so clustered in the "

@@ -1,0 +1,102 @@
+"""The checked config, and the helpers that every stage uses."""
+
+import json
+import os
+import sys
+from functools import partial
+
+# Jobs must run the package that lies beside these rules, even if another copy is installed.
+SCRIPTS = HOME / "workflow_scripts"
+sys.path.insert(0, str(SCRIPTS))
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(SCRIPTS), os.getenv("PYTHONPATH")]))
+
+from cityshift.config.code import files_of, source_file
+from cityshift.config.model import NAME
+from cityshift.config.run import CHOSEN, resolve
+from cityshift.errors import InputError
+from cityshift.identity import FileFacts, code_hash, digest
+from cityshift.loading import Reference
+
+
+def or_stop(function, *args):
+    """Call `function`; a mistake of the user's ends the run with its message alone."""
+    try:
+        return function(*args)
+    except InputError as error:
+        sys.exit(f"cityshift: {error}")
+
+
+RUN = or_stop(resolve, config)
+CONFIG, DATASET = RUN.config, RUN.dataset
+OUT, LOGS = f"results/{RUN.name}", f"logs/{RUN.name}"
+ENV = str(HOME / "envs" / "cityshift.yaml")
+FACTS = FileFacts(Path(".snakemake/cityshift"))
+CHECKSUMS = {key: FACTS.checksum(path) for key, path in RUN.files.items()}
+CITIES = ("source", "target")
+SETTINGS = {}
+"""The text of each settings file, by its path."""
+SETTINGS_OF = {}
+"""The path of each settings file, by its job's folder and script."""
+
+
+def declare(folder, script, code=(), **values):
+    """Give the jobs that run `script` for `folder` an identity: their settings and their code.
+
+    The identity is the name of a small file that those jobs take as an input. Unlike `params`, it
+    is still compared after a failed run, and when `.snakemake` is gone.
+    """
+    text = json.dumps(
+        {"code": code_hash([SCRIPTS / f"{script}.py", *code]), **values}, sort_keys=True
+    )
+    path = os.path.normpath(f"{OUT}/{folder}/.settings/{script}-{digest(text)}.json")
+    SETTINGS[path], SETTINGS_OF[folder, script] = text, path
+
+
+def settings(folder, script):
+    """The input that `declare` made. `folder` may hold wildcards."""
+    return lambda wildcards: SETTINGS_OF[folder.format_map(wildcards), script]
+
+
+def settings_under(*folders):
+    return [path for (folder, _), path in SETTINGS_OF.items() if folder.split("/")[0] in folders]
+
+
+def users_files(prefix):
+    """Their checksums are in the settings, so their modification times must not count."""
+    return lambda _: [ancient(path) for key, path in RUN.files.items() if key.startswith(prefix)]
+
+
+def memory(base_mb, per_input_mb):
+    """Grows with the input, and doubles with each retry."""
+    return lambda _, input, attempt: int(base_mb + per_input_mb * input.size_mb) << (attempt - 1)
+
+
+def minutes(per_input_mb):
+    return lambda _, input, attempt: int(10 + per_input_mb * input.size_mb) << (attempt - 1)
+
+
+wildcard_constraints:
+    city="source|target",
+    split="official|district",
+    strategy=NAME,
+    adapter=NAME,
+    method=NAME,
+    n=r"\d+",
+    fold=r"\d+",
+
+
+rule write_settings:
+    output:
+        "results/{folder}/.settings/{script}-{hash,[0-9a-f]+}.json",
+    log:
+        "logs/{folder}/.settings/{script}-{hash}.log",
+    localrule: True
+    priority: 100
+    conda:
+        ENV
+    params:
+        text=lambda _, output: SETTINGS[output[0]],
+        stem=lambda _, output: output[0].rpartition("-")[0],
+    shell:
+        "(rm -f {params.stem:q}-*.json && printf '%s\\n' {params.text:q} >{params.stem:q}.partial"
+        " && mv {params.stem:q}.partial {output:q}) 2>{log:q}"

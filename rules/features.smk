@@ -1,0 +1,147 @@
+"""From each city's file to its features and, apart from them, its labels."""
+
+from cityshift.config.landsat import LandsatSettings
+from cityshift.config.table import TableInput
+
+FEATURES = OUT + "/features/{city}.parquet"
+ROWS = OUT + "/features/{city}_rows.parquet"
+LABELS = OUT + "/labels/{city}.parquet"
+ALIGNED = OUT + "/aligned/{city}.npz"
+SIMULATED = OUT + "/raw/{city}.parquet"
+SOURCE_FEATURES, TARGET_FEATURES = expand(FEATURES, city=CITIES)
+SOURCE_ROWS, TARGET_ROWS = expand(ROWS, city=CITIES)
+SOURCE_LABELS, TARGET_LABELS = expand(LABELS, city=CITIES)
+SOURCE_ALIGNED, TARGET_ALIGNED = expand(ALIGNED, city=CITIES)
+
+IS_TABLE = DATASET.format == "table"
+READING = DATASET.model_dump(include=set((TableInput if IS_TABLE else LandsatSettings).model_fields))
+
+
+def checksums(*prefixes):
+    return {key: value for key, value in CHECKSUMS.items() if key.startswith(prefixes)}
+
+
+def label_coverage():
+    if IS_TABLE:
+        from cityshift.readers.table import label_coverage
+
+        return label_coverage(DATASET)
+    from cityshift.readers.landsat import label_coverage
+
+    return label_coverage(DATASET.target.path)
+
+
+# Whether the target has labels decides which jobs exist. The answer is kept, to start quickly.
+COVERAGE = (
+    "all"
+    if RUN.simulated
+    else or_stop(FACTS.remember, [CHECKSUMS["target.path"], READING], label_coverage)
+)
+SCORABLE = COVERAGE != "none"
+
+if RUN.simulated:
+    declare("raw", "simulate_city", simulation=DATASET.simulate.model_dump())
+
+    rule simulate_city:
+        input:
+            settings=settings("raw", "simulate_city"),
+        output:
+            raw=SIMULATED,
+        log:
+            LOGS + "/simulate_city/{city}.log",
+        benchmark:
+            LOGS + "/simulate_city/{city}.tsv"
+        priority: 50
+        conda:
+            ENV
+        resources:
+            mem_mb=lambda _, attempt: int(1000 + 300 * DATASET.simulate.size) << (attempt - 1),
+            runtime=lambda _, attempt: int(10 + 3 * DATASET.simulate.size) << (attempt - 1),
+        script:
+            "../workflow_scripts/simulate_city.py"
+
+
+if IS_TABLE:
+    declare("features", "read_tables", reading=READING, checksums=checksums(*CITIES))
+
+    rule read_tables:
+        input:
+            raw=users_files(CITIES),
+            settings=settings("features", "read_tables"),
+        output:
+            features=expand(FEATURES, city=CITIES),
+            rows=expand(ROWS, city=CITIES),
+            labels=expand(LABELS, city=CITIES),
+        log:
+            LOGS + "/read_tables.log",
+        benchmark:
+            LOGS + "/read_tables.tsv"
+        priority: 50
+        conda:
+            ENV
+        resources:
+            mem_mb=memory(500, 20),
+            runtime=minutes(0.02),
+        script:
+            "../workflow_scripts/read_tables.py"
+
+else:
+    for city in CITIES:
+        file = getattr(DATASET, city)
+        declare(
+            f"features/{city}",
+            "read_landsat",
+            file=file.model_dump() if file else {"path": SIMULATED.format(city=city)},
+            reading=READING,
+            checksums=checksums(city),
+        )
+
+    rule read_landsat:
+        input:
+            raw=SIMULATED if RUN.simulated else lambda w: users_files(w.city)(w),
+            settings=settings("features/{city}", "read_landsat"),
+        output:
+            features=FEATURES,
+            rows=ROWS,
+            labels=LABELS,
+        log:
+            LOGS + "/read_landsat/{city}.log",
+        benchmark:
+            LOGS + "/read_landsat/{city}.tsv"
+        priority: 50
+        conda:
+            ENV
+        resources:
+            mem_mb=memory(800, 3),
+            runtime=minutes(0.02),
+        script:
+            "../workflow_scripts/read_landsat.py"
+
+
+declare(
+    "aligned",
+    "align_features",
+    scale=CONFIG.alignment.scale,
+    neighbours=CONFIG.alignment.neighbours if IS_TABLE else [],  # Landsat features bring their own
+)
+
+
+rule align_features:
+    input:
+        features=FEATURES,
+        rows=ROWS,
+        settings=settings("aligned", "align_features"),
+    output:
+        aligned=ALIGNED,
+    log:
+        LOGS + "/align_features/{city}.log",
+    benchmark:
+        LOGS + "/align_features/{city}.tsv"
+    priority: 50
+    conda:
+        ENV
+    resources:
+        mem_mb=memory(400, 40 if IS_TABLE else 6),
+        runtime=minutes(0.02),
+    script:
+        "../workflow_scripts/align_features.py"

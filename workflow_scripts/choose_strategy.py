@@ -1,0 +1,12 @@
+"""Write the settings of the strategy that the harness chooses."""
+
+from _job import start
+from cityshift.harness.cells import Cells
+from cityshift.harness.verdict import chosen
+from cityshift.store import write_json
+from cityshift.stored import read_record
+
+job, settings = start(globals())
+strategies = dict(settings["strategies"])
+cells = (read_record(Cells, path) for path in job.input.cells)
+write_json(job.output.chosen, strategies[chosen(dict(zip(strategies, cells, strict=True)))])

@@ -1,0 +1,1 @@
+"""The pipeline's own code, for notebooks. The package exports these names."""

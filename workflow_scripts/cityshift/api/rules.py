@@ -1,0 +1,62 @@
+"""Strategies and smoothing, applied to one batch of probabilities."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cityshift.api.settings import configured
+from cityshift.arrays import Array, Floats
+from cityshift.config.model import Method
+from cityshift.config.run import method_of, strategies_of
+from cityshift.probabilities import Probabilities
+from cityshift.protocol.deciding import decider
+from cityshift.spatial.smoothing import radius_in_metres, smoother
+from cityshift.strategies import Examples
+
+StrategyLike = str | Mapping[str, Any] | Callable[..., Any]
+"""A name from config.yaml, settings such as `{"kind": "em", "shrink": 0.5}`, or a function."""
+
+
+def decide(
+    p: Probabilities,
+    strategy: StrategyLike = "argmax",
+    *,
+    known_shares: Mapping[Any, float] | None = None,
+    source: Examples | None = None,
+) -> Array:
+    """The name of each row's class. `tuned_weights` needs `source=study.regimes.examples()`."""
+    codes = decider(strategy_settings(strategy, known_shares), source)(p)
+    return np.array(p.classes)[codes]
+
+
+def spatial_smooth(
+    values: ArrayLike,
+    xy: ArrayLike,
+    *,
+    spacings: float = 4,
+    radius_m: float | None = None,
+    alpha: float = 0.5,
+    n_iter: int = 1,
+) -> Floats:
+    """Smooth (rows, classes) probabilities. The radius is `radius_m`, or else `spacings`."""
+    points = np.asarray(xy, np.float64)
+    smooth = smoother(points, radius_in_metres(points, spacings, radius_m))
+    return smooth(np.asarray(values, np.float64), alpha, n_iter)
+
+
+def strategy_settings(
+    strategy: StrategyLike, known_shares: Mapping[Any, float] | None
+) -> dict[str, Any]:
+    if callable(strategy):
+        return {"kind": strategy}
+    name = strategy if isinstance(strategy, str) else "given"
+    config = configured({} if isinstance(strategy, str) else {"strategies": {name: strategy}})
+    strategies = strategies_of(config, pins_of(known_shares))
+    method = Method.model_construct(adapter="", strategy=name)
+    return method_of(config, strategies, "given", method)["strategy"]
+
+
+def pins_of(known_shares: Mapping[Any, float] | None) -> dict[str, float]:
+    return {str(name): share for name, share in (known_shares or {}).items()}

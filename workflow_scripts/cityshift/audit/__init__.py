@@ -1,0 +1,1 @@
+"""Checks on how far a score can be believed."""

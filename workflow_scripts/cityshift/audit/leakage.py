@@ -1,0 +1,21 @@
+"""Scoring one model under several ways of holding rows out."""
+
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from cityshift.arrays import Floats, Ints
+from cityshift.metrics import confusion
+from cityshift.spatial.fold import Fold
+
+Fit = Callable[[Floats, Ints], Callable[[Floats], Floats]]
+"""Training rows and their labels, to a function from rows to (rows, classes) scores."""
+
+
+def cross_validate(fit: Fit, x: Floats, labels: Ints, folds: Iterable[Fold]) -> Ints:
+    """A confusion matrix for each fold."""
+    matrices = []
+    for fold in folds:
+        scores = fit(x[fold.train], labels[fold.train])(x[fold.test])
+        matrices.append(confusion(labels[fold.test], scores.argmax(axis=1), scores.shape[1]))
+    return np.array(matrices)

@@ -1,0 +1,71 @@
+"""How the target's features differ from the source's. No label is used."""
+
+from dataclasses import dataclass
+
+import lightgbm as lgb
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+from cityshift.arrays import Floats, Ints
+from cityshift.city import City
+from cityshift.features.scaling import moments
+from cityshift.harness.quantiles import LEVELS, quantiles
+from cityshift.models.boosted import REPEATABLE
+from cityshift.spatial.blocks import blocks_of
+from cityshift.spatial.folds import grouped_folds
+
+SAMPLE = 3000
+
+
+@dataclass(frozen=True)
+class Shift:
+    names: tuple[str, ...]
+    distance: Floats
+    """Per feature, the largest gap between the two cumulative distributions (0 to 1)."""
+    mean_shift: Floats
+    """Per feature, in the source's standard deviations."""
+    outside: Floats
+    """Per feature, the share of target rows outside the source's range."""
+    rows_outside: Floats
+    """The share of target rows with any feature outside: as read, and aligned."""
+    auc: Floats
+    """How well a classifier tells the cities apart on unseen blocks: as read, and aligned."""
+
+
+def diagnose(
+    source: City, target: City, source_aligned: Floats, target_aligned: Floats, *, block_m: float
+) -> Shift:
+    mean, spread = moments(source.features)
+    views = [(source.features, target.features), (source_aligned, target_aligned)]
+    outside = [(b < np.fmin.reduce(a)) | (b > np.fmax.reduce(a)) for a, b in views]
+
+    rng = np.random.default_rng(0)
+    first, second = (rng.permutation(len(city.xy))[:SAMPLE] for city in (source, target))
+    city = np.repeat([0, 1], [len(first), len(second)])
+    blocks = np.r_[blocks_of(source.xy[first], block_m), -1 - blocks_of(target.xy[second], block_m)]
+    return Shift(
+        names=source.names,
+        distance=np.array(list(map(_distance, source.features.T, target.features.T))),
+        mean_shift=(moments(target.features)[0] - mean) / spread,
+        outside=outside[0].mean(axis=0),
+        rows_outside=np.array([cells.any(axis=1).mean() for cells in outside]),
+        auc=np.array([_auc(np.vstack([a[first], b[second]]), city, blocks) for a, b in views]),
+    )
+
+
+def _distance(first: Floats, second: Floats) -> float:
+    grids = quantiles(first), quantiles(second)
+    points = np.concatenate(grids)
+    if np.isnan(points).any():
+        return np.nan
+    below = [np.searchsorted(grid, points, side="right") for grid in grids]
+    return float(np.abs(below[0] - below[1]).max() / len(LEVELS))
+
+
+def _auc(x: Floats, city: Ints, blocks: Ints) -> float:
+    fold = grouped_folds(blocks, city, 3)[0]
+    if len(set(city[fold.train])) < 2 or len(set(city[fold.test])) < 2:
+        return np.nan
+    params = REPEATABLE | {"objective": "binary", "num_leaves": 15, "max_bin": 63}
+    booster = lgb.train(params, lgb.Dataset(x[fold.train], city[fold.train]), 50)
+    return float(roc_auc_score(city[fold.test], booster.predict(x[fold.test], num_threads=1)))

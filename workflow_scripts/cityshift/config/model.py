@@ -1,0 +1,187 @@
+"""The whole config as one model. `config.yaml` explains each key."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
+
+from cityshift.config.base import Section
+from cityshift.config.landsat import LandsatFile, LandsatSettings, Simulation
+from cityshift.config.table import TableInput
+from cityshift.limits import MAX_SHOTS
+from cityshift.options import Count, NonNegative, Positive, Share
+
+NAME = r"\w[\w.-]{0,63}"
+
+
+def _safe(name: str) -> str:
+    if not re.fullmatch(NAME, name) or ".." in name or name.endswith("."):
+        raise ValueError(
+            f"{name!r} becomes part of file names, so it may hold only letters, digits, '_', '-' "
+            "and inner single dots, up to 64 characters"
+        )
+    return name
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    return list(dict.fromkeys(values))
+
+
+Name = Annotated[str, AfterValidator(_safe)]
+Seed = Annotated[int, Field(ge=0, lt=2**31)]
+
+
+class Dataset(Section):
+    """What data sets of either format have in common."""
+
+    block_m: Positive | None = None
+    buffer_m: NonNegative | None = None
+    known_shares: dict[str, Annotated[float, Field(gt=0, lt=1)]] = {}
+    labels: list[str] = []
+
+    @field_validator("labels", mode="before")
+    @classmethod
+    def _one_or_many(cls, value: Any) -> Any:
+        return [value] if isinstance(value, str) else value
+
+    @field_validator("known_shares")
+    @classmethod
+    def _at_most_all(cls, shares: dict[str, float]) -> dict[str, float]:
+        if sum(shares.values()) > 1 + 1e-9:
+            raise ValueError(f"the shares sum to {sum(shares.values()):g}, which is more than 1")
+        return shares
+
+
+class TableDataset(Dataset, TableInput):
+    pass
+
+
+class LandsatDataset(Dataset, LandsatSettings):
+    format: Literal["landsat"]
+    source: LandsatFile | None = None
+    target: LandsatFile | None = None
+    simulate: Simulation | None = None
+
+    @model_validator(mode="after")
+    def _files_or_simulation(self) -> Self:
+        if (self.source is None, self.target is None) != (self.simulate is not None,) * 2:
+            raise ValueError("give either `source` and `target`, or `simulate`")
+        return self
+
+
+class Protocol(Section):
+    shots: Annotated[
+        list[Annotated[int, Field(ge=0, le=MAX_SHOTS)]],
+        Field(min_length=1),
+        AfterValidator(_distinct),
+    ] = [5, 25, 50, 100, 200]
+    repeats: Annotated[int, Field(ge=1, le=1000)] = 20
+    repeats_per_job: Count = 20
+    seed: Seed = 42
+    draws: Literal["independent", "additive", "starter"] = "independent"
+    splits: Annotated[
+        list[Literal["official", "district"]], Field(min_length=1), AfterValidator(_distinct)
+    ] = ["official", "district"]
+    eval_subsample: Count | None = None
+
+    @field_validator("shots")
+    @classmethod
+    def _ascending_from_one(cls, shots: list[int]) -> list[int]:
+        if not any(shots):
+            raise ValueError("name at least one n above 0; n = 0 is always scored")
+        return sorted(filter(None, shots))
+
+    @property
+    def batches(self) -> list[range]:
+        """Fixed blocks of repeats, so that raising `repeats` keeps the full ones."""
+        size = self.repeats_per_job
+        return [range(self.repeats)[first : first + size] for first in range(0, self.repeats, size)]
+
+    def cells(self, split: str) -> list[tuple[int, range]]:
+        """Each (n, block of repeats) of a split. Without shots, there is nothing to repeat."""
+        zero = [(0, range(1))] if split == "official" else []
+        return zero + [(n, batch) for n in self.shots for batch in self.batches]
+
+
+class Alignment(Section):
+    scale: bool = True
+    neighbours: list[Annotated[int, Field(ge=2, le=200)]] = [8, 50]
+    coral_rounds: Annotated[int, Field(ge=0, le=10)] = 0
+
+
+class Boosting(Section):
+    rounds: Count = 150
+    leaves: Annotated[int, Field(ge=2, le=4096)] = 31
+    learning_rate: Positive = 0.06
+    column_share: Annotated[float, Field(gt=0, le=1)] = 0.3
+    bins: Annotated[int, Field(ge=2, le=255)] = 63
+
+
+class Model(Section):
+    lightgbm: Boosting = Boosting()
+    classifier: str | None = None
+    params: dict[str, Any] = {}
+    seed: Seed = 0
+
+
+class Harness(Section):
+    folds: Annotated[int, Field(ge=2, le=50)] = 5
+    repeats: Annotated[int, Field(ge=1, le=1000)] = 4
+    concentration: Positive = 1.5
+    strength: Share = 1.0
+    seed: Seed = 0
+    spacings: list[Positive] = [1, 2, 4]
+    alphas: list[Share] = [0.25, 0.5, 0.75]
+
+
+class Code(Section):
+    """A strategy or adapter. Further keys are its options, checked against its signature."""
+
+    model_config = ConfigDict(extra="allow")
+
+    kind: str
+
+
+class Strategy(Code):
+    pinned: bool = False
+
+
+class Smoothing(Section):
+    spacings: Positive = 4
+    radius_m: Positive | None = None
+    alpha: Share = 0.5
+    n_iter: Annotated[int, Field(ge=1, le=100)] = 1
+
+    @model_validator(mode="after")
+    def _one_radius(self) -> Self:
+        if {"spacings", "radius_m"} <= self.model_fields_set and self.radius_m is not None:
+            raise ValueError("give the radius as `spacings` or as `radius_m`, not both")
+        return self
+
+
+class Method(Section):
+    adapter: Name
+    strategy: Name = "argmax"
+    smoothing: Smoothing | Literal["chosen"] | None = None
+
+
+class Predict(Section):
+    method: Name = "cityshift"
+
+
+class Suggest(Section):
+    count: Annotated[int, Field(ge=1, le=5000)] = 50
+
+
+class Config(Section):
+    dataset: Name | None = None
+    datasets: dict[Name, Annotated[TableDataset | LandsatDataset, Field(discriminator="format")]]
+    protocol: Protocol = Protocol()
+    alignment: Alignment = Alignment()
+    model: Model = Model()
+    harness: Harness = Harness()
+    strategies: dict[Name, Strategy] = Field(min_length=1)
+    adapters: dict[Name, Code] = {}
+    methods: dict[Name, Method] = Field(min_length=1)
+    predict: Predict = Predict()
+    suggest: Suggest = Suggest()

@@ -1,0 +1,172 @@
+"""From the merged config to one run: a data set, and every name resolved to its settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from cityshift.config.code import checked, classifier_params
+from cityshift.config.messages import explain, unknown
+from cityshift.config.model import Config, LandsatDataset, Method, Predict, TableDataset
+from cityshift.errors import InputError
+from cityshift.loading import built_in
+
+Settings = dict[str, Any]
+CHALLENGE_FILES = ("data/madrid_train.parquet", "data/amsterdam_data.parquet")
+CHOSEN = "chosen"
+
+
+@dataclass(frozen=True)
+class Run:
+    config: Config
+    name: str
+    dataset: TableDataset | LandsatDataset
+    model: Settings
+    strategies: dict[str, Settings]
+    """Those that the harness compares. A pinned one carries its `known_shares`."""
+    adapters: dict[str, Settings]
+    """Those that a method uses."""
+    methods: dict[str, Settings]
+    """`adapter` by name; `strategy` and `smoothing` as settings, or as "chosen"."""
+    files: dict[str, str]
+    """The user's input files, by the key that names them."""
+
+    @property
+    def simulated(self) -> bool:
+        return getattr(self.dataset, "simulate", None) is not None
+
+    def describe(self) -> Settings:
+        """The resolved config, without the data sets and entries that this run does not use."""
+        sections = self.config.model_dump(include={"protocol", "alignment", "harness"})
+        sections["protocol"].pop("repeats_per_job")  # it changes no result
+        return sections | {
+            "name": self.name,
+            "simulated": self.simulated,
+            "dataset": self.dataset.model_dump(exclude={"labels"}),
+            "model": self.model,
+            "strategies": self.strategies,
+            "adapters": self.adapters,
+            "methods": self.methods,
+        }
+
+
+def resolve(raw: Mapping[str, Any]) -> Run:
+    """Check everything that can be checked without reading data, or raise InputError."""
+    config = validated(raw)
+    name = config.dataset or _default_dataset(config)
+    _need("dataset", "data set", name, config.datasets)
+    if name == "crops" or CHOSEN in config.strategies:
+        key = "datasets.crops" if name == "crops" else f"strategies.{CHOSEN}"
+        raise InputError(f"{key}: this name is reserved; choose another.")
+    dataset = config.datasets[name]
+
+    strategies = strategies_of(config, dataset.known_shares)
+    methods = {key: method_of(config, strategies, key, m) for key, m in config.methods.items()}
+    adapters = {m.adapter: adapter_of(config, key, m.adapter) for key, m in config.methods.items()}
+    if config.predict.method != Predict().method:  # the default may have been removed on purpose
+        _need("predict.method", "method", config.predict.method, methods)
+    files = _files(name, dataset)
+    return Run(config, name, dataset, model_of(config), strategies, adapters, methods, files)
+
+
+def validated(raw: Mapping[str, Any]) -> Config:
+    try:
+        return Config.model_validate(_without_nulls(raw))
+    except ValidationError as error:
+        raise explain(error, Config) from None
+
+
+def strategies_of(config: Config, known_shares: Mapping[str, float]) -> dict[str, Settings]:
+    strategies = {}
+    for name, strategy in config.strategies.items():
+        options = strategy.model_extra or {}
+        settings = checked("strategies", f"strategies.{name}", strategy.kind, options)
+        if not strategy.pinned:
+            strategies[name] = settings
+        elif known_shares:
+            strategies[name] = settings | {"known_shares": known_shares}
+    if not strategies:
+        raise InputError("strategies: all are pinned, but the data set has no known_shares.")
+    return strategies
+
+
+def model_of(config: Config) -> Settings:
+    model = config.model.model_dump()
+    if config.model.classifier:
+        model["params"] = classifier_params(config.model.classifier, config.model.params)
+    elif config.model.params:
+        raise InputError("model.params: these go with model.classifier; see also model.lightgbm.")
+    return model
+
+
+def _without_nulls(value: Any) -> Any:
+    """A deep merge cannot remove a key, so `null` does. From `--config` it arrives as text."""
+    if not isinstance(value, Mapping):
+        return value
+    return {
+        key: _without_nulls(item)
+        for key, item in value.items()
+        if item not in (None, "null", "None", "~")
+    }
+
+
+def _default_dataset(config: Config) -> str:
+    """The real cities at any sign that they are meant, so that a missing file is an error."""
+    real = config.datasets.get("madrid_amsterdam")
+    if real is None or real.source is None or real.target is None:
+        return "simulated"
+    paths = (real.source.path, real.target.path)
+    meant = paths != CHALLENGE_FILES or any(
+        Path(path).exists() or Path(path).is_symlink() for path in paths
+    )
+    return "madrid_amsterdam" if meant else "simulated"
+
+
+def _need(key: str, what: str, name: str, valid: Any) -> None:
+    if name not in valid:
+        raise unknown(key, what, name, valid)
+
+
+def method_of(
+    config: Config, strategies: dict[str, Settings], name: str, method: Method
+) -> Settings:
+    key = f"methods.{name}.strategy"
+    if method.strategy in config.strategies and method.strategy not in strategies:
+        raise InputError(f"{key}: {method.strategy!r} needs known_shares in the data set.")
+    named: Settings = {kind: {"kind": kind} for kind in built_in("strategies")}
+    named |= strategies | {CHOSEN: CHOSEN}
+    _need(key, "strategy", method.strategy, named)
+    return method.model_dump() | {"strategy": named[method.strategy]}
+
+
+def adapter_of(config: Config, method: str, name: str) -> Settings:
+    _need(f"methods.{method}.adapter", "adapter", name, {*config.adapters, *built_in("adapters")})
+    entry = config.adapters.get(name)
+    kind, options = (entry.kind, entry.model_extra or {}) if entry else (name, {})
+    return checked("adapters", f"adapters.{name}", kind, options)
+
+
+def _files(name: str, dataset: TableDataset | LandsatDataset) -> dict[str, str]:
+    files = {
+        f"{city}.{field}": path
+        for city in ("source", "target")
+        for field in ("path", "test")
+        if (path := getattr(getattr(dataset, city), field, None)) is not None
+    }
+    files |= {f"labels.{index}": path for index, path in enumerate(dataset.labels)}
+    for field, text in files.items():
+        key, path = f"datasets.{name}.{field}", Path(text)
+        if not path.exists():
+            beside = [str(other) for other in path.parent.glob("[!.]*")][:20]
+            problem = f"{key}: {text} does not exist (looked from {Path.cwd()})."
+            raise InputError(
+                problem + (f" That folder has: {', '.join(beside)}." if beside else "")
+            )
+        if path.resolve().is_relative_to(Path("results", name).resolve()):
+            raise InputError(
+                f"{key}: {text} is among the results, which a run replaces. Copy it to data/ "
+                "and name the copy."
+            )
+    return files

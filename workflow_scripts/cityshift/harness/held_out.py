@@ -1,0 +1,59 @@
+"""A fold's model, and its scores for the rows that it has not seen."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cityshift.arrays import Floats, Ints
+from cityshift.harness.quantiles import match_marginals
+from cityshift.harness.regimes import Regimes
+from cityshift.models import Model
+from cityshift.models.calibration import Calibration, calibrate
+from cityshift.models.source import fit_model
+from cityshift.spatial.fold import Fold
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Uncalibrated (rows, classes) scores for a fold's test rows."""
+
+    rows: Ints
+    clean: Floats
+    covariate: Floats
+    """After the rows have taken on the target's marginals."""
+
+
+def fit_fold(
+    x: Floats,
+    labels: Ints,
+    n_classes: int,
+    fold: Fold,
+    target_x: Floats,
+    model: Mapping[str, Any],
+    strength: float,
+) -> tuple[Model, HeldOut]:
+    """`x` and `target_x` are aligned, so the covariate regime tests the shift that is left."""
+    train, test = x[fold.train], x[fold.test]
+    fitted = fit_model(train, labels[fold.train], n_classes, model)
+    shifted = match_marginals(test, train, target_x, strength)
+    return fitted, HeldOut(np.flatnonzero(fold.test), fitted.scores(test), fitted.scores(shifted))
+
+
+def calibrate_folds(
+    folds: Sequence[HeldOut], xy: Floats, labels: Ints, classes: tuple[str, ...]
+) -> tuple[Calibration, Regimes]:
+    """Calibrate on all folds' clean scores, and give the harness the calibrated probabilities."""
+    rows = np.concatenate([fold.rows for fold in folds])
+    clean = np.vstack([fold.clean for fold in folds])
+    calibration = calibrate(clean, labels[rows], classes)
+    return calibration, Regimes(
+        fold=np.repeat(np.arange(len(folds)), [len(fold.rows) for fold in folds]),
+        xy=xy[rows],
+        labels=labels[rows],
+        clean=calibration(clean).values,
+        covariate=calibration(np.vstack([fold.covariate for fold in folds])).values,
+        prior=calibration.prior,
+        classes=classes,
+    )

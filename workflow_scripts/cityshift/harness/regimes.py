@@ -1,0 +1,46 @@
+"""The four simulated shifts of each held-out fold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cityshift.arrays import Floats, Ints, Mask
+from cityshift.probabilities import Probabilities
+from cityshift.strategies import Examples
+
+REGIMES = ("clean", "label", "covariate", "both")
+MIN_CLASS_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Regimes:
+    """Calibrated out-of-fold probabilities for every labelled source row."""
+
+    fold: Ints
+    xy: Floats
+    labels: Ints
+    clean: Floats
+    covariate: Floats
+    prior: Floats
+    classes: tuple[str, ...]
+
+    def examples(self, rows: Mask | slice = slice(None)) -> Examples:
+        p = Probabilities(self.clean[rows], self.prior, self.classes)
+        return Examples(p, self.labels[rows])
+
+
+def shift_labels(labels: Ints, prior: Floats, rng: np.random.Generator) -> Ints:
+    """As many rows as there are labels, repeated or thinned to the class shares in `prior`.
+
+    This is weighting with whole numbers, which any strategy honours without knowing of weights.
+    Every class of `labels` keeps a minimum of rows, so the shares achieved can differ a little.
+    """
+    return np.concatenate(
+        [
+            np.resize(
+                rng.permutation(np.flatnonzero(labels == k)),
+                max(round(prior[k] * len(labels)), MIN_CLASS_ROWS),
+            )
+            for k in np.unique(labels)
+        ]
+    )

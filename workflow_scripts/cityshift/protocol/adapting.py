@@ -1,0 +1,44 @@
+"""Running an adapter the same way for the protocol, the Python API and `predict`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from cityshift.adapters import Context, Shots, Transfer
+from cityshift.arrays import read_only
+from cityshift.loading import locate, pick_options
+from cityshift.probabilities import Probabilities
+from cityshift.protocol.draw import Draw
+
+
+@dataclass(frozen=True)
+class Adapter:
+    module: ModuleType
+    settings: Mapping[str, Any]
+
+    @classmethod
+    def named(cls, settings: Mapping[str, Any]) -> "Adapter":
+        """`settings` holds `kind` and the adapter's options."""
+        return cls(locate("adapters", settings["kind"]).load(), settings)
+
+    def prepare(self, transfer: Transfer) -> Context:
+        return self.module.prepare(transfer, **pick_options(self.module.prepare, self.settings))
+
+    def adapt(self, context: Context, shots: Shots) -> Probabilities | None:
+        """Float32 probabilities, as they are stored; None if it needs shots and has none."""
+        if not len(shots.rows) and getattr(self.module, "NEEDS_SHOTS", False):
+            return None
+        frozen = {name: read_only(np.asarray(array)) for name, array in context.items()}
+        shots = Shots(read_only(shots.rows), read_only(shots.labels), shots.classes)
+        p = self.module.adapt(frozen, shots, **pick_options(self.module.adapt, self.settings))
+        return Probabilities(np.ascontiguousarray(p.values, np.float32), p.prior, p.classes)
+
+    def answer(self, context: Context, draw: Draw) -> Probabilities | None:
+        """As `adapt`, but None too for a draw that has nothing to score."""
+        p = self.adapt(context, draw.shots) if draw.scored.any() else None
+        if p is not None and len(p.values) != len(draw.scored):
+            raise ValueError(f"{len(p.values)} rows of probabilities for {len(draw.scored)} rows")
+        return p

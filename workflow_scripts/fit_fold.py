@@ -1,0 +1,15 @@
+"""Fit one fold's model, and score its held-out rows as they are and shifted."""
+
+from _job import start
+from cityshift.harness.held_out import fit_fold
+from cityshift.store import read_array, write_text
+from cityshift.stored import read_fold, read_training, write_record
+
+job, settings = start(globals())
+fold = read_fold(job.input.folds, "buffered_blocks", int(job.wildcards.fold))
+target = read_array(job.input.target, "features")
+model, held_out = fit_fold(
+    *read_training(job.input.source, job.input.labels), fold, target, **settings
+)
+write_text(job.output.model, model.text())
+write_record(job.output.held_out, held_out)

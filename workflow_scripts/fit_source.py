@@ -1,0 +1,18 @@
+"""Fit the source model on all labelled rows, and score the target with it."""
+
+from _job import start
+from cityshift.models.source import fit_for_target
+from cityshift.store import read_array, read_columns, write_arrays, write_text
+from cityshift.stored import read_training
+
+job, settings = start(globals())
+target = read_array(job.input.target, "features")
+training = read_training(job.input.source, job.input.labels)
+plain, model = fit_for_target(*training, target, settings["model"], settings["coral"])
+
+hidden = read_columns(job.input.rows)[0].get("hidden")
+scores = {"target": model.scores(target), "importance": model.importance}
+if hidden is not None:
+    scores["hidden"] = plain.scores(read_array(job.input.source, "features")[hidden])
+write_text(job.output.model, model.text())
+write_arrays(job.output.scores, scores)

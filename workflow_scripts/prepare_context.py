@@ -1,0 +1,18 @@
+"""Do the part of one adapter's work that no draw changes."""
+
+from _job import start
+from cityshift.protocol.adapting import Adapter
+from cityshift.store import write_arrays
+from cityshift.stored import read_transfer
+
+job, settings = start(globals())
+given = job.input
+transfer = read_transfer(
+    given.source,
+    given.target,
+    given.source_aligned,
+    given.target_aligned,
+    given.labels,
+    given.predicted,
+)
+write_arrays(job.output.context, Adapter.named(settings["adapter"]).prepare(transfer))

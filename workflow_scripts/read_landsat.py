@@ -1,0 +1,11 @@
+"""Turn one city's Landsat file into features, and split off its labels."""
+
+from cityshift.readers.landsat import read_landsat
+
+from _job import start
+from cityshift.config.landsat import LandsatFile, LandsatSettings
+from cityshift.stored import write_reading
+
+job, settings = start(globals())
+reading = read_landsat(LandsatFile(**settings["file"]), LandsatSettings(**settings["reading"]))
+write_reading(reading, job.output.features, job.output.rows, job.output.labels)

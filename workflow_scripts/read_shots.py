@@ -1,0 +1,15 @@
+"""Gather the labels that predict and suggest may use: the label files, or else the target's."""
+
+from _job import start
+from cityshift.mapping.shots import shots_from
+from cityshift.readers.label_files import read_label_files
+from cityshift.store import read_columns
+from cityshift.stored import read_labels, write_record
+
+job, settings = start(globals())
+classes = read_labels(job.input.classes).classes
+if settings["files"]:
+    codes = read_label_files(settings["files"], read_columns(job.input.rows)[0]["id"], classes)
+else:
+    codes = read_labels(job.input.labels).codes
+write_record(job.output.shots, shots_from(codes, classes))

@@ -1,0 +1,13 @@
+"""Score one strategy on every cell of the harness."""
+
+from _job import start
+from cityshift.harness.cells import score_cells
+from cityshift.harness.regimes import Regimes
+from cityshift.protocol.deciding import strategy_named
+from cityshift.stored import read_record, write_record
+
+job, settings = start(globals())
+regimes, strategy = read_record(Regimes, job.input.regimes), settings["strategy"]
+pinned = strategy.get("known_shares", {})
+cells = score_cells(regimes, strategy_named(strategy), pinned=pinned, **settings["harness"])
+write_record(job.output.cells, cells)

@@ -1,0 +1,21 @@
+"""Score one strategy on the source model's answer for the whole target."""
+
+from _job import start
+from cityshift.harness.regimes import Regimes
+from cityshift.metrics import confusion
+from cityshift.probabilities import Probabilities
+from cityshift.protocol.deciding import decider
+from cityshift.store import write_arrays
+from cityshift.stored import read_labels, read_record
+
+job, settings = start(globals())
+decide = decider(settings["strategy"], source=read_record(Regimes, job.input.regimes).examples())
+p = read_record(Probabilities, job.input.predicted)
+predictions = {"confusion": decide(p), "baseline": p.values.argmax(axis=1)}
+
+truth = read_labels(job.input.labels)
+matrices = {
+    name: confusion(truth.codes[truth.known], codes[truth.known], len(truth.classes))
+    for name, codes in predictions.items()
+}
+write_arrays(job.output.confusion, matrices)

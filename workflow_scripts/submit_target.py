@@ -1,0 +1,17 @@
+"""Predict the target's hidden test pixels from the first official draw of one n."""
+
+from _job import start
+from _rule import method_decider
+from cityshift.errors import InputError
+from cityshift.mapping.submission import write_submission
+from cityshift.protocol.draw import read_shard
+from cityshift.store import read_columns
+
+job, settings = start(globals())
+p = read_shard(job.input.shard)
+if p is None:
+    raise InputError(f"The target has too few labels for a draw of n = {job.wildcards.n}.")
+rows, codes = read_columns(job.input.rows)[0], method_decider(job, settings["method"])(p)
+write_submission(
+    job.output.submission, rows["id"][rows["hidden"]], codes[rows["hidden"]], p.classes
+)

@@ -1,0 +1,15 @@
+"""Write the rows that are most worth labelling next."""
+
+from cityshift.mapping.suggest import suggest
+
+from _job import start
+from cityshift.adapters import Shots
+from cityshift.mapping.export import write_suggestions
+from cityshift.store import read_arrays
+from cityshift.stored import read_city, read_record
+
+job, settings = start(globals())
+rows = suggest(read_arrays(job.input.context), read_record(Shots, job.input.shots), **settings)
+city = read_city(job.input.features, features=False)
+for path in (job.output.pristine, job.output.suggestions):
+    write_suggestions(path, city, rows)
