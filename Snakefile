@@ -1,4 +1,4 @@
-"""cityshift: carry a classifier from a labelled city to one with few labels."""
+# cityshift: carry a classifier from a labelled city to one with few labels.
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""How much leaky folds flatter a model, and how far apart the two cities are."""
+# How much leaky folds flatter a model, and how far apart the two cities are.
 
 AUDIT = OUT + "/audit/{scheme}/fold={fold}.npz"
 AUDIT_FILES = [
@@ -36,7 +36,6 @@ rule audit_fold:
         "../workflow_scripts/audit_fold.py"
 
 
-
 rule diagnose_shift:
     input:
         source=SOURCE_FEATURES,
@@ -61,7 +60,6 @@ rule diagnose_shift:
         "../workflow_scripts/diagnose_shift.py"
 
 
-
 rule audit_crops:
     input:
         settings=settings("../crops", "audit_crops"),
@@ -79,4 +77,3 @@ rule audit_crops:
         runtime=minutes(0.02),
     script:
         "../workflow_scripts/audit_crops.py"
-

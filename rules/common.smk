@@ -1,4 +1,4 @@
-"""The checked config, and the helpers that every stage uses."""
+# The checked config, and the helpers that every stage uses.
 
 import json
 import os
@@ -33,10 +33,8 @@ ENV = str(HOME / "envs" / "cityshift.yaml")
 FACTS = FileFacts(Path(".snakemake/cityshift"))
 CHECKSUMS = {key: FACTS.checksum(path) for key, path in RUN.files.items()}
 CITIES = ("source", "target")
-SETTINGS = {}
-"""The text of each settings file, by its path."""
-SETTINGS_OF = {}
-"""The path of each settings file, by its job's folder and script."""
+SETTINGS = {}  # the text of each settings file, by its path
+SETTINGS_OF = {}  # the path of each settings file, by its job's folder and script
 
 
 def declare(folder, script, code=(), **values):
@@ -90,8 +88,8 @@ rule write_settings:
         "results/{folder}/.settings/{script}-{hash,[0-9a-f]+}.json",
     log:
         "logs/{folder}/.settings/{script}-{hash}.log",
-    localrule: True
     priority: 100
+    localrule: True
     conda:
         ENV
     params:

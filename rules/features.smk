@@ -1,4 +1,4 @@
-"""From each city's file to its features and, apart from them, its labels."""
+# From each city's file to its features and, apart from them, its labels.
 
 from cityshift.config.landsat import LandsatSettings
 from cityshift.config.table import TableInput
@@ -14,7 +14,8 @@ SOURCE_LABELS, TARGET_LABELS = expand(LABELS, city=CITIES)
 SOURCE_ALIGNED, TARGET_ALIGNED = expand(ALIGNED, city=CITIES)
 
 IS_TABLE = DATASET.format == "table"
-READING = DATASET.model_dump(include=set((TableInput if IS_TABLE else LandsatSettings).model_fields))
+READER_KEYS = set((TableInput if IS_TABLE else LandsatSettings).model_fields)
+READING = DATASET.model_dump(include=READER_KEYS)
 
 
 def checksums(*prefixes):

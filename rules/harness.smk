@@ -1,4 +1,4 @@
-"""The shift harness: strategies and smoothing are judged on the source alone."""
+# The shift harness: strategies and smoothing are judged on the source alone.
 
 CELLS = OUT + "/harness/strategies/{strategy}/cells.npz"
 ALL_CELLS = expand(CELLS, strategy=RUN.strategies)
@@ -8,8 +8,19 @@ CHOSEN_SMOOTHING = OUT + "/harness/chosen_smoothing.json"
 HARNESS = CONFIG.harness.model_dump(include={"repeats", "concentration", "seed"})
 
 for name, strategy in RUN.strategies.items():
-    declare(f"harness/strategies/{name}", "score_harness", files_of("strategies", strategy), strategy=strategy, harness=HARNESS)
-declare("harness", "choose_smoothing", **CONFIG.harness.model_dump(include={"spacings", "alphas"}), **HARNESS)
+    declare(
+        f"harness/strategies/{name}",
+        "score_harness",
+        files_of("strategies", strategy),
+        strategy=strategy,
+        harness=HARNESS,
+    )
+declare(
+    "harness",
+    "choose_smoothing",
+    **CONFIG.harness.model_dump(include={"spacings", "alphas"}),
+    **HARNESS,
+)
 declare("summary", "choose_strategy", strategies=list(RUN.strategies.items()))
 
 
@@ -44,7 +55,6 @@ rule score_harness:
         "../workflow_scripts/score_harness.py"
 
 
-
 rule choose_strategy:
     input:
         cells=ALL_CELLS,
@@ -55,8 +65,8 @@ rule choose_strategy:
         LOGS + "/choose_strategy.log",
     benchmark:
         LOGS + "/choose_strategy.tsv"
-    localrule: True
     priority: 30
+    localrule: True
     conda:
         ENV
     resources:
@@ -64,7 +74,6 @@ rule choose_strategy:
         runtime=minutes(0.02),
     script:
         "../workflow_scripts/choose_strategy.py"
-
 
 
 rule choose_smoothing:
@@ -86,4 +95,3 @@ rule choose_smoothing:
         runtime=minutes(0.2),
     script:
         "../workflow_scripts/choose_smoothing.py"
-

@@ -1,4 +1,4 @@
-"""What happens before the first job and after the last."""
+# What happens before the first job and after the last.
 
 import shlex
 import time

@@ -1,4 +1,4 @@
-"""From a few labels to a map, the next labels worth getting, and the challenge's submission."""
+# From a few labels to a map, the next labels worth getting, and the challenge's submission.
 
 SHOTS = OUT + "/predict/shots.npz"
 PREDICTION = multiext(OUT + "/predict/target", ".csv", ".parquet")
@@ -19,7 +19,13 @@ if "cityshift" not in RUN.adapters:  # `suggest` is built on its context
     declare("contexts/cityshift", "prepare_context", files_of("adapters", adapter), adapter=adapter)
 
 UPSTREAM = ("raw", "features", "aligned", "folds", "model")
-SUGGEST_FILES = [SUGGESTIONS, CONTEXT.format(adapter="cityshift"), *settings_under(*UPSTREAM, "suggest"), SETTINGS_OF["predict", "read_shots"], SETTINGS_OF["contexts/cityshift", "prepare_context"]]
+SUGGEST_FILES = [
+    SUGGESTIONS,
+    CONTEXT.format(adapter="cityshift"),
+    *settings_under(*UPSTREAM, "suggest"),
+    SETTINGS_OF["predict", "read_shots"],
+    SETTINGS_OF["contexts/cityshift", "prepare_context"],
+]
 SUBMISSION_FILES = []
 if "source.test" in RUN.files:
     SUBMISSION_FILES.append(SOURCE_SUBMISSION)
@@ -37,7 +43,7 @@ MAP_FILES = [*PREDICTION, *SUGGEST_FILES]
 
 rule read_shots:
     input:
-        files=users_files('labels'),
+        files=users_files("labels"),
         labels=[] if DATASET.labels else TARGET_LABELS,
         classes=SOURCE_LABELS,
         rows=TARGET_ROWS,
@@ -48,8 +54,8 @@ rule read_shots:
         LOGS + "/read_shots.log",
     benchmark:
         LOGS + "/read_shots.tsv"
-    localrule: True
     priority: 90
+    localrule: True
     conda:
         ENV
     resources:
@@ -57,7 +63,6 @@ rule read_shots:
         runtime=minutes(0.02),
     script:
         "../workflow_scripts/read_shots.py"
-
 
 
 rule suggest_labels:
@@ -82,7 +87,6 @@ rule suggest_labels:
         "../workflow_scripts/suggest_labels.py"
 
 
-
 rule submit_source:
     input:
         scores=SOURCE_SCORES,
@@ -104,15 +108,23 @@ rule submit_source:
     script:
         "../workflow_scripts/submit_source.py"
 
+
 if CAN_MAP:
     METHOD = RUN.methods[RECOMMENDED]
     ADAPTER = RUN.adapters[METHOD["adapter"]]
-    declare("predict", "predict_map", [*rule_code(RECOMMENDED), *files_of("adapters", ADAPTER)], name=RECOMMENDED, method=METHOD, adapter=ADAPTER, **NOTICE)
+    declare(
+        "predict",
+        "predict_map",
+        [*rule_code(RECOMMENDED), *files_of("adapters", ADAPTER)],
+        name=RECOMMENDED,
+        method=METHOD,
+        adapter=ADAPTER,
+        **NOTICE,
+    )
     MAP_FILES += settings_under("predict")
     if "target.test" in RUN.files and SCORABLE:
         SUBMISSION_FILES += expand(SUBMISSION, n=PROTOCOL.shots)
         declare("predict", "submit_target", rule_code(RECOMMENDED), method=METHOD)
-
 
     rule predict_map:
         input:
@@ -137,8 +149,6 @@ if CAN_MAP:
         script:
             "../workflow_scripts/predict_map.py"
 
-
-
     rule submit_target:
         input:
             **rule_inputs(RECOMMENDED),
@@ -159,4 +169,3 @@ if CAN_MAP:
             runtime=minutes(0.02),
         script:
             "../workflow_scripts/submit_target.py"
-

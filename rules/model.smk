@@ -1,4 +1,4 @@
-"""Folds on the source, a model for each and one for all rows, and their calibration."""
+# Folds on the source, a model for each and one for all rows, and their calibration.
 
 FOLDS = OUT + "/folds/folds.npz"
 HELD_OUT = OUT + "/model/fold={fold}.npz"
@@ -14,7 +14,14 @@ MODEL_CODE = (
     else []
 )
 
-declare("folds", "deal_folds", n_folds=N_FOLDS, block_m=DATASET.block_m, buffer_m=DATASET.buffer_m, seed=CONFIG.harness.seed)
+declare(
+    "folds",
+    "deal_folds",
+    n_folds=N_FOLDS,
+    block_m=DATASET.block_m,
+    buffer_m=DATASET.buffer_m,
+    seed=CONFIG.harness.seed,
+)
 declare("model", "fit_fold", MODEL_CODE, model=RUN.model, strength=CONFIG.harness.strength)
 declare("model", "fit_source", MODEL_CODE, model=RUN.model, coral=CONFIG.alignment.coral_rounds)
 declare("model", "calibrate_model")
@@ -31,8 +38,8 @@ rule deal_folds:
         LOGS + "/deal_folds.log",
     benchmark:
         LOGS + "/deal_folds.tsv"
-    localrule: True
     priority: 50
+    localrule: True
     conda:
         ENV
     resources:
@@ -40,7 +47,6 @@ rule deal_folds:
         runtime=minutes(0.02),
     script:
         "../workflow_scripts/deal_folds.py"
-
 
 
 rule fit_fold:
@@ -65,7 +71,6 @@ rule fit_fold:
         runtime=minutes(0.1),
     script:
         "../workflow_scripts/fit_fold.py"
-
 
 
 rule fit_source:
@@ -93,7 +98,6 @@ rule fit_source:
         "../workflow_scripts/fit_source.py"
 
 
-
 rule calibrate_model:
     input:
         held_out=expand(HELD_OUT, fold=range(N_FOLDS)),
@@ -109,8 +113,8 @@ rule calibrate_model:
         LOGS + "/calibrate_model.log",
     benchmark:
         LOGS + "/calibrate_model.tsv"
-    localrule: True
     priority: 40
+    localrule: True
     conda:
         ENV
     resources:
@@ -118,4 +122,3 @@ rule calibrate_model:
         runtime=minutes(0.02),
     script:
         "../workflow_scripts/calibrate_model.py"
-

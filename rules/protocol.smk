@@ -1,4 +1,4 @@
-"""The few-shot protocol. Only `draw_shots` and the two scoring rules read the target's labels."""
+# The few-shot protocol. Only `draw_shots` and the two scoring rules read the target's labels.
 
 PROTOCOL = CONFIG.protocol
 BLOCKS = OUT + "/draws/blocks.npz"
@@ -8,8 +8,11 @@ SHARD = OUT + "/fewshot/{adapter}/split={split}/n={n}/repeat={repeat}.parquet"
 SCORES = OUT + "/scores/{method}/split={split}.npz"
 ZERO_SHOT = OUT + "/zero_shot/{strategy}/confusion.npz"
 
+
 def draw_files(split):
-    return [DRAWS.format(split=split, n=n, first=b[0], last=b[-1]) for n, b in PROTOCOL.cells(split)]
+    return [
+        DRAWS.format(split=split, n=n, first=b[0], last=b[-1]) for n, b in PROTOCOL.cells(split)
+    ]
 
 
 def shard_files(adapter, split):
@@ -23,7 +26,14 @@ def shard_files(adapter, split):
 # The `starter` draws are one stream, in which each depends on all before it.
 STREAM = {"starter_shots": PROTOCOL.shots, "starter_repeats": PROTOCOL.repeats}
 declare("draws", "cut_blocks", buffer_m=DATASET.buffer_m)
-declare("draws", "draw_shots", seed=PROTOCOL.seed, scheme=PROTOCOL.draws, eval_subsample=PROTOCOL.eval_subsample, **(STREAM if PROTOCOL.draws == "starter" else {}))
+declare(
+    "draws",
+    "draw_shots",
+    seed=PROTOCOL.seed,
+    scheme=PROTOCOL.draws,
+    eval_subsample=PROTOCOL.eval_subsample,
+    **(STREAM if PROTOCOL.draws == "starter" else {}),
+)
 for name, adapter in RUN.adapters.items():
     declare(f"contexts/{name}", "prepare_context", files_of("adapters", adapter), adapter=adapter)
     declare(f"fewshot/{name}", "adapt_draws", files_of("adapters", adapter), adapter=adapter)
@@ -31,7 +41,9 @@ for name, method in RUN.methods.items():
     # The cells are named because a shorter list of inputs goes unseen without `.snakemake`.
     declare(f"scores/{name}", "score_method", rule_code(name), method=method, cells=STREAM)
 for name, strategy in RUN.strategies.items():
-    declare(f"zero_shot/{name}", "score_zero_shot", files_of("strategies", strategy), strategy=strategy)
+    declare(
+        f"zero_shot/{name}", "score_zero_shot", files_of("strategies", strategy), strategy=strategy
+    )
 
 
 rule cut_blocks:
@@ -45,8 +57,8 @@ rule cut_blocks:
         LOGS + "/cut_blocks.log",
     benchmark:
         LOGS + "/cut_blocks.tsv"
-    localrule: True
     priority: 30
+    localrule: True
     conda:
         ENV
     resources:
@@ -54,7 +66,6 @@ rule cut_blocks:
         runtime=minutes(0.02),
     script:
         "../workflow_scripts/cut_blocks.py"
-
 
 
 rule draw_shots:
@@ -68,8 +79,8 @@ rule draw_shots:
         LOGS + "/draw_shots/{split}_{n}_{first}-{last}.log",
     benchmark:
         LOGS + "/draw_shots/{split}_{n}_{first}-{last}.tsv"
-    localrule: True
     priority: 30
+    localrule: True
     conda:
         ENV
     resources:
@@ -77,7 +88,6 @@ rule draw_shots:
         runtime=minutes(0.02),
     script:
         "../workflow_scripts/draw_shots.py"
-
 
 
 rule prepare_context:
@@ -103,6 +113,7 @@ rule prepare_context:
         runtime=minutes(0.05),
     script:
         "../workflow_scripts/prepare_context.py"
+
 
 for shots, batch in [("0", range(1)), *((r"[1-9]\d*", batch) for batch in PROTOCOL.batches)]:
 
@@ -155,7 +166,6 @@ rule score_method:
         "../workflow_scripts/score_method.py"
 
 
-
 rule score_zero_shot:
     input:
         predicted=PREDICTED,
@@ -176,4 +186,3 @@ rule score_zero_shot:
         runtime=minutes(0.02),
     script:
         "../workflow_scripts/score_zero_shot.py"
-

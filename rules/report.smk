@@ -1,9 +1,11 @@
-"""Tables and the report. They take explicit lists, so files of an older config never count."""
+# Tables and the report. They take explicit lists, so files of an older config never count.
 
 from cityshift.report.contents import table_names
 
 SUMMARY = OUT + "/summary/summary.md"
-TABLES = expand(OUT + "/summary/{table}.{suffix}", table=table_names(SCORABLE), suffix=["csv", "parquet"])
+TABLES = expand(
+    OUT + "/summary/{table}.{suffix}", table=table_names(SCORABLE), suffix=["csv", "parquet"]
+)
 SCORED = (
     {
         "scores": expand(SCORES, method=RUN.methods, split=PROTOCOL.splits),
@@ -13,9 +15,24 @@ SCORED = (
     else {}
 )
 
-declare("summary", "summarise_run", run=RUN.describe(), checksums=checksums(*CITIES), scorable=SCORABLE, strategies=list(RUN.strategies), methods=list(RUN.methods))
+declare(
+    "summary",
+    "summarise_run",
+    run=RUN.describe(),
+    checksums=checksums(*CITIES),
+    scorable=SCORABLE,
+    strategies=list(RUN.strategies),
+    methods=list(RUN.methods),
+)
 
-SUMMARY_FILES = [SUMMARY, *TABLES, *MODEL_FILES, *AUDIT_FILES, *ALL_CELLS, *settings_under(*UPSTREAM, "harness", "audit", "summary")]
+SUMMARY_FILES = [
+    SUMMARY,
+    *TABLES,
+    *MODEL_FILES,
+    *AUDIT_FILES,
+    *ALL_CELLS,
+    *settings_under(*UPSTREAM, "harness", "audit", "summary"),
+]
 if SCORABLE:
     SUMMARY_FILES += settings_under("draws", "contexts", "fewshot", "scores", "zero_shot")
     SUMMARY_FILES += [*SCORED["scores"], *SCORED["zero_shot"]]
@@ -51,4 +68,3 @@ rule summarise_run:
         runtime=minutes(0.02),
     script:
         "../workflow_scripts/summarise_run.py"
-

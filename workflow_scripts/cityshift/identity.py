@@ -47,8 +47,11 @@ def _scan(file: Path) -> tuple[str, list[Path]]:
 
 
 def _imports(file: Path, text: str) -> Iterator[Path | None]:
-    ours = file.is_relative_to(_ROOT / "cityshift")
-    nearby = () if ours or "site-packages" in file.parts else (file.parent, Path.cwd())
+    nearby: tuple[Path, ...] = (file.parent, Path.cwd())
+    if file.parent == _ROOT:
+        nearby = (_ROOT,)
+    elif file.is_relative_to(_ROOT / "cityshift") or "site-packages" in file.parts:
+        nearby = ()
     for parent, names, plain in _IMPORT.findall(text):
         dots = len(parent) - len(parent.lstrip("."))
         for name in re.findall(r"(?:^|[,(])\s*([\w.*]+)", re.sub("#.*", "", names or plain)):

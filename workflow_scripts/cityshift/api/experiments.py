@@ -20,7 +20,7 @@ from cityshift.harness.verdict import verdict
 from cityshift.protocol.adapting import Adapter
 from cityshift.protocol.deciding import decider, strategy_named
 from cityshift.protocol.draws import Protocol
-from cityshift.protocol.scoring import score_draws
+from cityshift.protocol.scoring import Scores, score_draws
 from cityshift.report.fewshot import fewshot_table
 
 
@@ -105,7 +105,7 @@ def evaluate_protocol(
         starter_repeats=given.repeats,
         distances=False,
     )
-    results = {}
+    results: dict[tuple[str, str], Scores] = {}
     for split in given.splits:
         draws = [drawer.draw(split, n, r) for n, batch in given.cells(split) for r in batch]
         answers = (model.answer(context, d) for d in tqdm(draws, split, disable=not progress))

@@ -14,11 +14,11 @@ def configured(*overrides: Mapping[str, Any]) -> Config:
     """The shipped config, with each of `overrides` merged into it as `--configfile` would."""
     raw = yaml.safe_load((WORKFLOW / "config.yaml").read_bytes())
     for override in overrides:
-        raw = _merged(raw, override)
+        raw = merged(raw, override)
     return validated(raw)
 
 
-def _merged(base: Any, override: Any) -> Any:
+def merged(base: Any, override: Any) -> Any:
     if not (isinstance(base, Mapping) and isinstance(override, Mapping)):
         return override
-    return {**base, **{key: _merged(base.get(key), value) for key, value in override.items()}}
+    return {**base, **{key: merged(base.get(key), value) for key, value in override.items()}}

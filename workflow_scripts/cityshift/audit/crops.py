@@ -45,8 +45,7 @@ def _replicate(images: Floats, digits: Ints, crops: int, replicate: int) -> dict
             for top, left in (divmod(k, 3) for k in rng.choice(9, crops, replace=False))
         ]
     )
-    image = np.repeat([*seen, *unseen], crops)
-    labels, n = digits[image], len(seen) * crops
+    labels, n = digits[[*seen, *unseen]].repeat(crops), len(seen) * crops
     training = np.arange(len(x)) < n
 
     def accuracy(rows: int, folds: list[Fold]) -> float:
@@ -55,7 +54,8 @@ def _replicate(images: Floats, digits: Ints, crops: int, replicate: int) -> dict
 
     return {
         "random": accuracy(n, random_folds(n, N_FOLDS, seed=0)),
-        "grouped": accuracy(n, grouped_folds(image[:n], labels[:n], N_FOLDS)),
+        # Not balanced by class, since the random folds are not: only the leak may differ.
+        "grouped": accuracy(n, grouped_folds(np.arange(n) // crops, np.zeros(n, int), N_FOLDS)),
         "heldout": accuracy(len(x), [Fold(training, ~training)]),
     }
 

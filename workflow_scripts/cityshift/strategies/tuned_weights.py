@@ -41,10 +41,11 @@ def tune_class_weights(
     Shots need `metrics.shot_weights`. By default, the fewer the rows the more it shrinks.
     """
     n_classes = values.shape[1]
+    order = np.argsort(-values.sum(axis=0))  # by size, so that the classes' names do not matter
     weights, best = np.ones(n_classes), -np.inf
     for _ in range(n_rounds):
         start = best
-        for k in range(n_classes):
+        for k in order:
             candidates = np.union1d(grid, weights[k])
             scores = _sweep(values, labels, sample_weight, weights, k, candidates)
             best = scores.max()
@@ -54,7 +55,7 @@ def tune_class_weights(
             break
 
     # The ascent stops on the edge of a plateau, where one more row would tip it off.
-    for k in range(n_classes):
+    for k in order:
         candidates = np.union1d(grid, weights[k])
         scores = _sweep(values, labels, sample_weight, weights, k, candidates)
         run = np.cumsum(np.abs(np.diff(scores, prepend=scores[0])) > 1e-12)
