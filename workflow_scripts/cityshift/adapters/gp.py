@@ -1,0 +1,49 @@
+"""A plain Gaussian process over features and space: the starting point of `cityshift`."""
+
+import numpy as np
+
+from cityshift.adapters import Context, Shots, Transfer
+from cityshift.gaussian.calibration import fit_link, shot_shares, towards_target
+from cityshift.gaussian.kernel import Factor, Kernel
+from cityshift.gaussian.posterior import posterior
+from cityshift.priors import logit_adjust
+from cityshift.probabilities import Probabilities, softmax
+
+SMOOTH, QUARTER = Factor("bell", "features"), Factor("decay", "xy", 5)
+KERNEL = Kernel(
+    {
+        (Factor("linear", "belief"),): 0.01,
+        (Factor("linear", "features"),): 0.01,
+        (SMOOTH,): 0.02,
+        (Factor("decay", "features", 1 / 1.5),): 0.02,
+        (Factor("decay", "xy", 1.5),): 0.015,
+        (QUARTER,): 0.01,
+        (Factor("decay", "xy", 20),): 0.005,
+        (QUARTER, SMOOTH): 0.02,
+    },
+    noise=0.05,
+)
+
+
+def prepare(transfer: Transfer) -> Context:
+    from cityshift.gaussian.embedding import components, positions
+    from cityshift.gaussian.surroundings import Surroundings, z_scores
+
+    around = Surroundings.of(transfer.target.xy)
+    p = logit_adjust(transfer.predicted, tau=1)
+    belief = (p.values - p.prior).astype(np.float32)
+    gain = transfer.importance.astype(np.float32)
+    return {
+        "mean": 0.4 * (belief + around.mean(belief, 20)),
+        "belief": np.hstack([belief, around.mean(belief, 8), around.mean(belief, 50)]),
+        "features": components(z_scores(transfer.target_aligned) * gain**0.25),
+        "xy": positions(transfer.target.xy),
+    }
+
+
+def adapt(context: Context, shots: Shots) -> Probabilities:
+    fitted = posterior(KERNEL, context, shots)
+    sharpness, bias = fit_link(fitted.held_out, shots)
+    values = softmax(sharpness * fitted.scores + bias)
+    shrink = 0.15 if len(shots.rows) else 1.0
+    return Probabilities(*towards_target(values, shot_shares(shots), shrink), shots.classes)

@@ -1,0 +1,1 @@
+"""A Gaussian process over features and space, shared by `gp`, `cityshift` and `suggest`."""

@@ -1,0 +1,89 @@
+"""Choosing the rows whose labels would improve the map most."""
+
+import numpy as np
+
+from cityshift.adapters import Context, Shots
+from cityshift.adapters.cityshift import KERNEL, probabilities
+from cityshift.arrays import Floats, Ints, Mask
+from cityshift.gaussian.evidence import invert
+from cityshift.gaussian.kernel import Kernel
+from cityshift.gaussian.posterior import MAX_EXACT, posterior
+from cityshift.gaussian.tiles import spread
+
+CANDIDATES = 1500
+WITNESSES = 3000
+"""The rows over which the variance is summed."""
+ROUND = 250
+"""Rows chosen from one sample of candidates."""
+POWER, RARE, FITTED = 1.0, 1.0, 1.0
+
+
+def suggest(
+    context: Context, shots: Shots, count: int, *, candidates: Mask | None = None, seed: int = 0
+) -> Ints:
+    """Up to `count` rows, best first, never a shot. `context` is that of the `cityshift` adapter.
+
+    Each is the candidate whose label would most reduce the process's variance where the map is
+    in doubt, given the shots and the rows before it.
+    """
+    free = np.ones(len(context["xy"]), bool) if candidates is None else candidates.copy()
+    free[shots.rows] = False
+    count = min(count, int(free.sum()))
+    fitted = posterior(KERNEL, context, shots)
+    doubt = _doubt(probabilities(context, shots, fitted).values)
+    kernel = fitted.kernel.weighted(fitted.kernel.weights**FITTED * KERNEL.weights ** (1 - FITTED))
+    rng = np.random.default_rng([seed, len(shots.rows)])
+
+    chosen = np.zeros(0, int)
+    while len(chosen) < count:
+        offered = _sample(doubt * free, CANDIDATES, rng)
+        witnesses = rng.choice(len(doubt), WITNESSES, p=doubt / doubt.sum())
+        known = np.r_[shots.rows, chosen]
+        known = known[spread(len(known), MAX_EXACT)]
+        best = _greedy(kernel, context, known, offered, witnesses, min(ROUND, count - len(chosen)))
+        free[best] = False
+        chosen = np.r_[chosen, best]
+    return chosen
+
+
+def _doubt(values: Floats) -> Floats:
+    """Each row's variance of its label. Macro F1 counts a row of a rare class for more."""
+    worth = (values.mean(axis=0, dtype=float) + 0.01) ** -RARE
+    return ((values * (1 - values)) @ worth + 1e-4) ** POWER
+
+
+def _sample(weights: Floats, count: int, rng: np.random.Generator) -> Ints:
+    count = min(count, np.count_nonzero(weights))
+    return rng.choice(len(weights), count, replace=False, p=weights / weights.sum())
+
+
+def _greedy(
+    kernel: Kernel, context: Context, known: Ints, offered: Ints, witnesses: Ints, count: int
+) -> Ints:
+    """The best of `offered` in turn. Taking one is a rank-one update of the covariances."""
+    rows, n = np.r_[offered, witnesses], len(offered)
+    covariance = kernel.between(context, offered, rows)
+    if len(known):
+        to_known = kernel.between(context, known, rows)
+        precision = invert(kernel.between(context, known, known), kernel.noise)
+        covariance -= (precision @ to_known[:, :n]).T @ to_known
+    among, across = covariance[:, :n], covariance[:, n:]
+    variance, reach = among.diagonal().astype(float), np.einsum("ij,ij->i", across, across)
+
+    # The updates are kept as factors, so that a step reads the matrix once and never writes it.
+    factors = np.zeros((count, len(rows)), np.float32)
+    taken: list[int] = []
+    for step in range(count):
+        spread_of_label = variance.clip(0) + kernel.noise + 1e-3
+        merit = reach / spread_of_label
+        merit[taken] = -np.inf
+        taken.append(best := int(merit.argmax()))
+        earlier = factors[:step]
+        factors[step] = (covariance[best] - earlier[:, best] @ earlier) / spread_of_label[
+            best
+        ] ** 0.5
+        own, seen = factors[step, :n], factors[step, n:]
+        overlap = across @ seen - (earlier[:, n:] @ seen) @ earlier[:, :n]
+        reach += own * (own * (seen @ seen) - 2 * overlap)
+        variance -= own**2
+    return offered[taken]
