@@ -1,13 +1,16 @@
 # What happens before the first job and after the last.
 
+import logging
 import shlex
 import time
 
 from snakemake.utils import available_cpu_count
 
-from cityshift.recovery import causes_since, discard_broken, discard_partial, keep_if_edited
+from _failures import Failures
+from cityshift.recovery import discard_broken, discard_partial, keep_if_edited
 
 STARTED = time.time()
+FAILURES = Failures(logger)
 SIMULATED_NOTICE = (
     f"cityshift: the data set {RUN.name!r} is SIMULATED, and its scores say nothing about the real "
     "Madrid and Amsterdam. data/README.md says where the real files go."
@@ -15,15 +18,17 @@ SIMULATED_NOTICE = (
 
 # Snakemake puts the interpreter's path into shell commands unquoted, so a space in it breaks jobs.
 sys.executable = shlex.quote(sys.executable)
+os.environ["CITYSHIFT_SNAKEMAKE_PID"] = str(os.getpid())  # jobs stop when this process is gone
 
 if workflow.is_main_process:
+    logger.addFilter(FAILURES)
+    logging.raiseExceptions = False  # on a full disk, each line of the log would print a traceback
     for path in discard_broken(Path(OUT)):
         logger.warning(f"cityshift: {path} was cut short and will be made again.")
     if RUN.simulated:
         logger.warning(SIMULATED_NOTICE)
-
-if workflow.is_main_process and workflow.local_exec:
     # `--cores` is not capped by the hardware, and surplus jobs only compete for cache and memory.
+    # Cluster executors ignore this limit.
     if (workflow.resource_settings.cores or 0) > available_cpu_count():
         workflow.register_resource("_cores", available_cpu_count())
 
@@ -43,5 +48,5 @@ onsuccess:
 
 
 onerror:
-    for cause in causes_since(Path("logs"), STARTED):
-        logger.error(cause)
+    if causes := FAILURES.summary():
+        sys.exit(causes)  # the console's last lines, in place of Snakemake's general ones

@@ -1,4 +1,4 @@
-"""Picking up after a run that was cut short, and explaining one that failed."""
+"""Picking up after a run that was cut short."""
 
 import os
 from collections.abc import Iterator
@@ -6,7 +6,6 @@ from pathlib import Path
 
 from cityshift.identity import digest
 
-CAUSE = "Cause: "
 # Each format's closing mark, and how far from the end of a whole file it starts.
 _ENDINGS = {".parquet": (b"PAR1", 4), ".npz": (b"PK\x05\x06", 22)}
 
@@ -46,14 +45,3 @@ def keep_if_edited(path: Path, pristine: Path) -> Path | None:
     copy = path.with_stem(f"{path.stem}.edited-{digest(path.read_bytes().hex())[:8]}")
     copy.write_bytes(path.read_bytes())
     return copy
-
-
-def causes_since(logs: Path, time: float) -> list[str]:
-    """Each distinct cause of failure that a job has logged since `time`, with one log's path."""
-    causes = {}
-    for log in sorted(logs.rglob("*.log")):
-        if log.stat().st_mtime >= time:
-            _, found, cause = log.read_text(errors="replace").rpartition(CAUSE)
-            if found:
-                causes[cause.strip()] = log
-    return [f"cityshift: {cause}\n  (log: {log})" for cause, log in causes.items()]
