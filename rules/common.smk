@@ -66,7 +66,12 @@ def users_files(prefix):
 
 def memory(base_mb, per_input_mb):
     """Grows with the input, and doubles with each retry."""
-    return lambda _, input, attempt: int(base_mb + per_input_mb * input.size_mb) << (attempt - 1)
+
+    def mem_mb(_, input, attempt):
+        wrappers_mb = 0 if workflow.local_exec else 300  # a cluster job holds two Snakemakes too
+        return int(wrappers_mb + base_mb + per_input_mb * input.size_mb) << (attempt - 1)
+
+    return mem_mb
 
 
 def minutes(per_input_mb):

@@ -101,7 +101,7 @@ class FileFacts:
     def remember(self, key: Any, compute: Callable[[], str]) -> str:
         """`compute()`, or what it returned when `key` was last the same."""
         note = self.folder / digest(json.dumps(key, sort_keys=True))
-        if not note.exists():
+        if not note.exists() or not note.stat().st_size:  # a power cut can leave it empty
             self.folder.mkdir(parents=True, exist_ok=True)
             partial = note.with_suffix(f".{os.getpid()}")
             partial.write_text(compute())
