@@ -1,0 +1,72 @@
+"""One value per pixel, year and channel, from the clean observations."""
+
+import numpy as np
+
+from cityshift.arrays import Floats, Ints, Mask
+from cityshift.features.bands import reflectance, spectral_indices
+from cityshift.features.observations import Observations
+from cityshift.features.scenes import MIN_PIXELS, Scenes, scene_numbers
+from cityshift.features.series import quantiles
+
+_MIN_REFLECTANCE = 0.005
+"""Keeps the indices of water and deep shadow between -1 and 1."""
+_MAX_SPREADS = 8.0
+"""Caps a value's distance from the city's median, so that no one year decides a feature."""
+
+
+def in_season(usable: Mask, day: Ints, season: tuple[int, int]) -> Mask:
+    """The usable observations of the season, or all of a year's if it has none."""
+    first, last = season
+    inside = (day >= first) & (day <= last) if first <= last else (day >= first) | (day <= last)
+    inside &= usable
+    return np.where(inside.any(axis=0), inside, usable)
+
+
+def composite(observations: Observations, chosen: Mask, scenes: Scenes | None) -> Floats:
+    """(bands, years, pixels) median reflectance of the chosen observations; NaN without any."""
+    values = reflectance(observations.dn)
+    if scenes is not None:
+        numbers = scene_numbers(observations)
+        values *= scenes.gain.take(numbers, axis=1)
+        values += scenes.offset.take(numbers, axis=1)
+    return np.maximum(_median_of_slots(values, chosen), _MIN_REFLECTANCE)
+
+
+def with_indices(bands: Floats) -> Floats:
+    return np.concatenate([bands, spectral_indices(bands)])
+
+
+def yearly_norms(sample: Floats) -> tuple[Floats, Floats]:
+    """The city's median and IQR, each (channels, years, 1), from (channels, years, pixels).
+
+    A year that shows few pixels takes the norms of all years together.
+    """
+    levels = [0.25, 0.5, 0.75]
+    by_year = np.stack(quantiles(sample, levels, axis=-1))
+    overall = np.stack(quantiles(sample.reshape(len(sample), 1, -1), levels, axis=-1))
+    enough = (~np.isnan(sample[0])).sum(axis=1) >= max(MIN_PIXELS, sample.shape[-1] // 4)
+    low, centre, high = np.where(enough, by_year, overall)[..., None]
+    return centre, np.maximum(high - low, 1e-4)
+
+
+def relative(series: Floats, norms: tuple[Floats, Floats]) -> Floats:
+    centre, spread = norms
+    return np.clip((series - centre) / spread, -_MAX_SPREADS, _MAX_SPREADS)
+
+
+def _median_of_slots(values: Floats, chosen: Mask) -> Floats:
+    """The median over the slots of (bands, slots, years, pixels).
+
+    Slots are so few that exchanging whole planes is several times faster than `numpy.sort`.
+    """
+    planes = list(np.where(chosen, values, np.float32(np.inf)).swapaxes(0, 1))
+    for end in range(len(planes), 1, -1):
+        for i in range(1, end):
+            pair = planes[i - 1], planes[i]
+            planes[i - 1], planes[i] = np.minimum(*pair), np.maximum(*pair)
+    count = chosen.sum(axis=0)
+    low = high = planes[0]
+    for rank in range(1, len(planes) // 2 + 1):
+        low = np.where(count > 2 * rank, planes[rank], low)
+        high = np.where(count >= 2 * rank, planes[rank], high)
+    return np.where(count > 0, (low + high) / 2, np.float32(np.nan))

@@ -1,0 +1,111 @@
+"""Each pixel's true reflectance through the years: open land, a building site, a roof."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from cityshift.arrays import Floats
+from cityshift.simulate.layout import Layout, smooth_field
+from cityshift.simulate.profiles import Ground
+
+FIRST_YEAR, LAST_YEAR = 1984, 2025
+
+_LOADINGS = np.array(
+    [
+        [0.27, 0.28, 0.28, 0.20, 0.27, 0.28],
+        [-0.08, -0.055, -0.105, 0.145, 0.0, -0.10],
+        [-0.15, -0.11, -0.05, 0.04, 0.13, 0.11],
+        [-0.05, -0.025, 0.05, 0.02, -0.02, 0.02],
+    ],
+    np.float32,
+).T
+"""(bands, 4) the log reflectance that each part of a look adds."""
+_SITE = np.array([[1.0], [-0.7], [0.1], [0.0]], np.float32)
+_FRESH = np.array([[0.25], [-0.4], [0.0], [0.0]], np.float32)
+"""A new estate is bright and bare, until its roofs weather and its trees grow."""
+_WEATHERING_YEARS = 15
+_WHITE_ROOF = np.array([[4.0], [-1.0], [-2.0], [0.0]], np.float32)
+_WINTER_DARKENING = 0.7
+
+
+@dataclass(frozen=True)
+class Surface:
+    """Looks are (4, pixels), and the rest (pixels,)."""
+
+    ground: Ground
+    before: Floats
+    after: Floats
+    finished: Floats
+    """When the building shows, which is not quite the register's year."""
+    share: Floats
+    """How much of the pixel the building's site takes."""
+    renovation: Floats
+    renovated: Floats
+    restlessness: Floats
+    """The size of the changes from year to year."""
+
+    def look(self, rng: Generator, year: int) -> Floats:
+        age = year - self.finished
+        building = self.after + _FRESH * np.exp(-np.maximum(age, 0) / _WEATHERING_YEARS)
+        look = np.where(age >= 0, building, self.before)
+        look += _SITE * (self.share * ((age >= -2) & (age < 0)))
+        look += self.renovation * (year >= self.renovated)
+        return look + self.restlessness * rng.standard_normal(look.shape, np.float32)
+
+    def reflectance(self, rng: Generator, look: Floats, day: int) -> Floats:
+        """(bands, pixels) on one day. A low sun throws long shadows, most so in dense streets."""
+        winter = float(0.5 + 0.5 * np.cos(2 * np.pi * (day + 10) / 365)) ** 2
+        seen = look + self.ground.yearly_noise * rng.standard_normal(look.shape, np.float32)
+        seen[0] -= winter * _WINTER_DARKENING * (1 + self.share)
+        seen[1] += winter * self.ground.winter_greenness * (2 - 2 * self.share)
+        seen[:2] += rng.normal(0, (0.15, 0.2))[:, None]
+        typical = np.array(self.ground.reflectance, np.float32)[:, None]
+        return typical * np.exp(self.ground.contrast * _LOADINGS @ seen)
+
+
+def build_surface(rng: Generator, layout: Layout, ground: Ground, structured: bool) -> Surface:
+    n_pixels = len(layout.era)
+
+    def by_estate(rows: int) -> Floats:
+        return rng.standard_normal((rows, layout.estate.max() + 1))[:, layout.estate]
+
+    def by_pixel(rows: int) -> Floats:
+        return rng.standard_normal((rows, n_pixels))
+
+    def variation(rows: int) -> Floats:
+        district = [smooth_field(rng, layout.places, 60) for _ in range(rows)]
+        return (
+            ground.district_spread * (np.array(district) if structured else by_pixel(rows))
+            + ground.estate_spread * by_estate(rows)
+            + ground.pixel_spread * by_pixel(rows)
+        )
+
+    eras = np.array(ground.eras).T
+    own = variation(4)
+    after = eras[:, layout.era] + own
+    share = np.clip(layout.coverage + 0.2, 0, 1)
+
+    chance = np.array([0, 0, *ground.on_open_land])[layout.era]
+    luck = (0.5 * by_estate(1) + by_pixel(1))[0]
+    on_open_land = luck.argsort().argsort() < chance * n_pixels
+    open_land = np.array(ground.open_land)[:, None] + 0.7 * variation(4)
+    older_building = eras[:, rng.integers(2, size=n_pixels)] + own + 0.25 * by_pixel(4)
+    before = after + share * (np.where(on_open_land, open_land, older_building) - after)
+    white = (layout.era == 3) & (rng.random(n_pixels) < ground.white_roofs)
+    after = np.where(white, _WHITE_ROOF + 0.3 * own, after)
+
+    # Old buildings change too: new roofs, and building sites next door.
+    renovation = (0.45 * by_pixel(4) - 0.2 * np.array(ground.open_land)[:, None]) * (
+        rng.random(n_pixels) < ground.renovated
+    )
+    parts = {
+        "before": before,
+        "after": after,
+        "finished": layout.built + 1.5 * by_pixel(1)[0],
+        "share": share * np.where(on_open_land, 1, 0.5),
+        "renovation": renovation,
+        "renovated": rng.uniform(FIRST_YEAR, LAST_YEAR, n_pixels),
+        "restlessness": 0.6 * ground.yearly_noise * np.exp(0.5 * variation(1)[0]),
+    }
+    return Surface(ground, **{name: part.astype(np.float32) for name, part in parts.items()})
