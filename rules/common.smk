@@ -1,6 +1,7 @@
 # The checked config, and the helpers that every stage uses.
 
 import json
+import marshal
 import os
 import sys
 from functools import partial
@@ -9,6 +10,14 @@ from functools import partial
 SCRIPTS = HOME / "workflow_scripts"
 sys.path.insert(0, str(SCRIPTS))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(SCRIPTS), os.getenv("PYTHONPATH")]))
+
+# On a full disk Python can cache half a module, and then fails to import it for good.
+if workflow.is_main_process:
+    for bytecode in SCRIPTS.rglob(f"*.{sys.implementation.cache_tag}.pyc"):
+        try:
+            marshal.loads(bytecode.read_bytes()[16:])  # past the header
+        except EOFError:
+            bytecode.unlink(missing_ok=True)
 
 from cityshift.config.code import files_of, source_file
 from cityshift.config.model import NAME
