@@ -4,8 +4,10 @@ MAX_ROWS = 5_000_000
 """Rows of one city's table, or of a label file."""
 MAX_FEATURES = 2_000
 """Feature columns, counted after text categories have become indicators."""
-MAX_CELLS = 500_000_000
-"""Rows times columns of one table: 2 GB as float32."""
+MAX_COLUMNS = MAX_FEATURES + 100
+"""Columns of a file, whether they are used or not."""
+MAX_CELLS = 250_000_000
+"""Rows times columns of one table: 1 GB as float32."""
 MAX_CLASSES = 50
 MAX_CATEGORIES = 100
 """Different values of one text feature."""

@@ -10,7 +10,7 @@ from cityshift.config.base import Edges, Section
 class TableFile(Section):
     path: str
     crs: str | None = None
-    """The coordinate system of x and y, such as EPSG:4326. GeoParquet states its own."""
+    """The coordinate system of x and y, such as EPSG:4326, or `local` for plain metres."""
     edges: Edges | None = None
     """This city's class edges, where they differ from the data set's."""
     decimal: Literal[".", ","] | None = None
@@ -30,10 +30,10 @@ class Columns(Section):
     """A continuous column that `edges` cut into classes, in place of `label`."""
     group: str | None = None
     """Units, such as buildings, that no fold may split."""
-    ignore: list[str] = []
-    categories: list[str] = []
+    ignore: list[str] = Field(default_factory=list)
+    categories: list[str] = Field(default_factory=list)
     """Features whose values are codes rather than amounts, even where they look like numbers."""
-    allow: list[str] = []
+    allow: list[str] = Field(default_factory=list)
     """Features that are kept although they give the label away."""
 
     @model_validator(mode="after")
@@ -55,6 +55,8 @@ class TableInput(Section):
     """The classes in order; with edges, their names."""
     ordered: bool | None = None
     """Whether adjacent classes are alike. None: yes for edges, `classes` or integer labels."""
+    no_data: list[float] = Field([-9999.0])
+    """Numbers that stand for a missing feature or year."""
 
     @model_validator(mode="after")
     def _classes_are_defined(self) -> Self:

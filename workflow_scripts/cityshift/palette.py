@@ -1,0 +1,43 @@
+"""Class colours that colour-blind readers can tell apart, shared by the maps and the report."""
+
+import numpy as np
+
+_OKABE_ITO = (
+    "#0072b2",
+    "#e69f00",
+    "#009e73",
+    "#cc79a7",
+    "#56b4e9",
+    "#d55e00",
+    "#f0e442",
+    "#000000",
+)
+_VIRIDIS = (
+    "#440154",
+    "#472d7b",
+    "#3b528b",
+    "#2c728e",
+    "#21918c",
+    "#28ae80",
+    "#5ec962",
+    "#addc30",
+    "#fde725",
+)
+
+
+def class_colours(n_classes: int, ordered: bool) -> tuple[str, ...]:
+    """A `#rrggbb` colour for each class.
+
+    Ordered classes run from dark to light. So do more than eight unordered ones, since no larger
+    set of hues stays distinct for every reader.
+    """
+    if not ordered and n_classes <= len(_OKABE_ITO):
+        return _OKABE_ITO[:n_classes]
+    stops, wanted = np.linspace(0, 1, len(_VIRIDIS)), np.linspace(0, 1, n_classes)
+    ramp = [np.interp(wanted, stops, channel) for channel in np.transpose([*map(rgb, _VIRIDIS)])]
+    return tuple("#" + bytes(map(round, colour)).hex() for colour in np.transpose(ramp))
+
+
+def rgb(colour: str) -> tuple[int, ...]:
+    """The red, green and blue of `#rrggbb`, from 0 to 255."""
+    return tuple(bytes.fromhex(colour[1:]))

@@ -1,0 +1,85 @@
+"""Excel and OpenDocument workbooks."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+from zipfile import ZipFile, is_zipfile
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import CalamineSheet, CalamineWorkbook
+
+from cityshift.config.table import TableFile
+from cityshift.errors import InputError
+from cityshift.limits import MAX_WORKBOOK_BYTES
+from cityshift.readers.cells import MISSING, fold
+from cityshift.readers.sheet import HEADER_SEARCH_ROWS, Sheet, check_size, find_header, listing
+
+EXACT_DIGITS = 15
+"""How many digits of a number a spreadsheet keeps."""
+
+
+def read_workbook(file: TableFile, expected: Sequence[str], only_expected: bool) -> Sheet:
+    _check_unpacked_size(file.path)
+    with CalamineWorkbook.from_path(file.path) as workbook:
+        tab, header = _choose(workbook, file, expected)
+        check_size(file.path, tab.height - 1, tab.width)
+        names, *body = tab.to_python(skip_empty_area=False)[header:]
+    columns = [_column([row[place] for row in body]) for place in range(len(names))]
+    table = pa.table(columns, [_text(name) for name in names])
+    return Sheet(file.path, table, header + 2 + np.arange(len(body)))
+
+
+def _check_unpacked_size(path: str) -> None:
+    if is_zipfile(path):
+        with ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+                raise InputError(
+                    f"{path} unpacks to more than the limit of {MAX_WORKBOOK_BYTES // 10**6} MB "
+                    "for a workbook. Save the sheet as CSV."
+                )
+
+
+def _choose(
+    workbook: CalamineWorkbook, file: TableFile, expected: Sequence[str]
+) -> tuple[CalamineSheet, int]:
+    """The sheet that holds the table, and the position of its header."""
+    names = [name for name in workbook.sheet_names if fold(file.sheet or name) == fold(name)]
+    if not names:
+        raise InputError(
+            f"{file.path} has no sheet {file.sheet!r}. Set `sheet` to one of "
+            f"{listing(workbook.sheet_names)}."
+        )
+    found = []
+    for tab in map(workbook.get_sheet_by_name, names):
+        if head := tab.to_python(skip_empty_area=False, nrows=HEADER_SEARCH_ROWS):
+            found.append((tab, *find_header(head, expected)))
+    if not found:
+        raise InputError(f"{file.path} is empty. Export or download it again.")
+    most = max(count for _, _, count in found)
+    best = [(tab, header) for tab, header, count in found if count == most]
+    if most and len(best) > 1:
+        raise InputError(
+            f"{file.path}: the sheets {listing(tab.name for tab, _ in best)} all hold such a "
+            "table. Keep one, or for a source or target set `sheet` beside its path."
+        )
+    return best[0]
+
+
+def _column(cells: list[Any]) -> pa.Array:
+    values = [None if isinstance(cell, str) and fold(cell) in MISSING else cell for cell in cells]
+    if all(value is None or type(value) in (int, float) for value in values):
+        return pa.array(
+            [value if value is None else float(value) for value in values], pa.float64()
+        )
+    return pa.array(map(_text, cells), pa.string())
+
+
+def _text(cell: Any) -> str:
+    """A cell among text. A number gets no decimal mark, so as not to suggest one for the text."""
+    if not isinstance(cell, float):
+        return str(cell)
+    if cell.is_integer():
+        return str(int(cell)) if abs(cell) < 10**EXACT_DIGITS else f"{cell:E}"
+    sign, digits, exponent = Decimal(repr(cell)).as_tuple()
+    return f"{'-' * sign}{''.join(map(str, digits))}e{exponent}"
