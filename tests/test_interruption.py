@@ -1,0 +1,118 @@
+"""A run that is cut short ends, after a rerun, in the clean run's numbers.
+
+benchmarks/interruption.py does the same at random moments, and with a disk that is really full.
+"""
+
+import fcntl
+import os
+import py_compile
+import time
+
+import pytest
+
+from interrupting import is_locked, kill, running
+
+SHARD = "fewshot/source_only/split=official/n=5/repeat=1.parquet"
+TARGET = f"results/tiny/{SHARD}"
+# `source_only`, in trouble between its first shard and its second when a file tells it so.
+TROUBLED = """\
+import fcntl, resource, time
+from pathlib import Path
+from cityshift.adapters import source_only
+from cityshift.adapters.source_only import prepare
+
+calls = []
+
+def adapt(context, shots):
+    calls.append(shots)
+    if len(calls) == 2 and Path("hang").exists():
+        with open("hang") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            time.sleep(600)
+    if len(calls) == 2 and Path("little space").exists():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
+    if len(calls) == 2 and Path("no space").exists():
+        raise OSError(28, "No space left on device")
+    return source_only.adapt(context, shots)
+"""
+
+
+@pytest.fixture
+def troubled(project):
+    (project.folder / "troubled.py").write_text(TROUBLED)
+    project.set("adapters", "source_only", {"kind": "troubled.py"})
+    return project
+
+
+def is_hanging(project):
+    """The job's lock on the file ends when its process does."""
+    with (project.folder / "hang").open() as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
+def eventually(condition):
+    for _ in range(1200):
+        if condition():
+            return True
+        time.sleep(0.1)
+    return False
+
+
+@pytest.mark.parametrize("with_jobs", [True, False], ids=["with its jobs", "alone"])
+def test_snakemake_is_killed_halfway_through_a_job(finished, troubled, with_jobs):
+    (troubled.folder / "hang").touch()
+    with running(troubled, TARGET) as run:
+        assert eventually(lambda: is_hanging(troubled)), troubled.read("console.txt")
+        kill(run, with_jobs=with_jobs)
+        assert eventually(lambda: not is_hanging(troubled)), "an orphan is still running"
+    assert is_locked(troubled) and not (troubled.results / SHARD).exists()
+
+    (troubled.folder / "hang").unlink()
+    litter = (troubled.results / SHARD).with_name(".partial-1-repeat=1.parquet")
+    litter.write_bytes(b"PAR1")
+    troubled.run("--unlock")
+    troubled.run("summary" if with_jobs else TARGET)
+    assert not litter.exists()
+    assert troubled.numbers() == finished.numbers()
+
+
+def test_a_job_stops_when_a_later_run_replaces_its_settings(troubled):
+    (troubled.folder / "hang").touch()
+    with running(troubled, TARGET):
+        assert eventually(lambda: is_hanging(troubled)), troubled.read("console.txt")
+        (settings,) = troubled.results.glob("fewshot/source_only/.settings/*.json")
+        settings.unlink()
+        assert eventually(lambda: not is_hanging(troubled))
+
+
+def test_the_disk_fills_halfway_through_a_job(finished, troubled):
+    (troubled.folder / "little space").touch()
+    console = troubled.run(TARGET, fails=True).stderr
+    assert "cannot write its log" in console and "disk space" in console.splitlines()[-2]
+    assert not list((troubled.results / SHARD).parent.glob("*.parquet"))
+
+    (troubled.folder / "little space").rename(troubled.folder / "no space")
+    console = troubled.run(TARGET, fails=True).stderr
+    cause, log = console.splitlines()[-2:]
+    assert "The disk is full" in cause and "logs/tiny/adapt_draws/source_only/official_5" in log
+    assert "Traceback" not in console and "CalledProcessError" not in console
+
+    (troubled.folder / "no space").unlink()
+    troubled.run(TARGET)
+    assert troubled.numbers() == finished.numbers()
+
+
+def test_half_written_metadata_checksums_and_bytecode_change_nothing(project):
+    project.dry_run("summary")  # notes the checksums of this copy's files
+    notes = [*project.folder.glob(".snakemake/cityshift/*")]
+    records = [*project.folder.glob(".snakemake/metadata/*")]
+    assert notes and records
+    for path in notes + records:
+        path.write_bytes(b"")
+    bytecode = py_compile.compile(project.folder / "workflow_scripts/cityshift/identity.py")
+    os.truncate(bytecode, 1000)
+    assert project.rerun() == set()
