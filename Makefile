@@ -30,6 +30,16 @@ format: install
 	$(BIN)/ruff format
 	$(BIN)/snakefmt Snakefile rules
 
+# The plugins get an environment of their own: merely installed, Slurm's slows every start.
+test-slurm: .venv-slurm/installed
+	tests/slurm/with_slurm.sh .venv-slurm/bin/python -m pytest tests/slurm/check_profiles.py
+
+.venv-slurm/installed: pyproject.toml envs/requirements.txt
+	$(PYTHON) -m venv .venv-slurm
+	.venv-slurm/bin/python -m pip install --quiet --constraint envs/requirements.txt \
+		--editable '.[slurm,cluster]' pytest
+	touch $@
+
 # Needs uv. Resolves for every Python from 3.11 on.
 lock:
 	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
