@@ -46,6 +46,8 @@ class Ground:
     district_spread: float
     estate_spread: float
     pixel_spread: float
+    tint: float
+    """The spread of each band's log reflectance between estates, beyond their looks."""
     on_open_land: tuple[float, float]
     """For classes 3 and 4, the share that replaced open land and not an older building."""
     renovated: float
@@ -64,6 +66,8 @@ class Sky:
     valid: tuple[float, float, float]
     fill: float
     """The share of invalid observations that is fill and not cloud."""
+    one_bad_year: bool
+    """Whether the three slots' worst scenes fall in one year, which many pixels then lack."""
     first_in_summer: float
     """The share of years whose first slot is from June to August."""
     without_warm: float
@@ -98,8 +102,8 @@ MADRID = Profile(
         coverage_per_class=-0.06,
     ),
     Ground(
-        reflectance=(0.087, 0.115, 0.144, 0.217, 0.231, 0.194),
-        contrast=1.0,
+        reflectance=(0.089, 0.122, 0.148, 0.225, 0.239, 0.199),
+        contrast=1.2,
         eras=(
             (-0.35, -0.25, -0.1, 0.45),
             (-0.25, 0.15, -0.15, 0.0),
@@ -107,21 +111,23 @@ MADRID = Profile(
             (0.15, -0.15, -0.2, -0.4),
         ),
         open_land=(0.8, 0.1, 1.1, 0.1),
-        district_spread=0.2,
-        estate_spread=0.25,
-        pixel_spread=0.6,
-        on_open_land=(0.55, 0.62),
+        district_spread=0.27,
+        estate_spread=0.33,
+        pixel_spread=0.55,
+        tint=0.035,
+        on_open_land=(0.53, 0.6),
         renovated=0.35,
-        white_roofs=0.012,
+        white_roofs=0.008,
         yearly_noise=0.25,
         winter_greenness=0.3,
     ),
     Sky(
         path_row="201032",
-        valid=(0.95, 0.957, 0.90),
+        valid=(0.94, 0.947, 0.89),
         fill=0.5,
-        first_in_summer=0.49,
-        without_warm=0.0,
+        one_bad_year=True,
+        first_in_summer=0.48,
+        without_warm=0.025,
         washed_out=(),
         haze=0.2,
     ),
@@ -137,37 +143,39 @@ AMSTERDAM = Profile(
         corner=(20_600, 193_100),
         extent=(724, 548),
         present=0.36,
-        estate_pixels=110,
+        estate_pixels=100,
         age_disorder=1.0,
-        infill=0.09,
+        infill=0.115,
         coverage_per_class=0.05,
     ),
     Ground(
-        reflectance=(0.056, 0.076, 0.079, 0.175, 0.138, 0.102),
-        contrast=0.85,
+        reflectance=(0.054, 0.074, 0.075, 0.175, 0.132, 0.096),
+        contrast=1.0,
         eras=(
-            (-0.5, -0.55, 0.1, 0.3),
-            (0.0, 0.45, 0.0, -0.1),
-            (0.1, 0.1, -0.1, -0.1),
-            (0.2, -0.3, -0.3, -0.3),
+            (-0.45, -0.52, 0.0, 0.05),
+            (0.05, 0.45, 0.0, 0.0),
+            (0.1, 0.1, -0.05, 0.0),
+            (0.15, -0.2, -0.2, -0.05),
         ),
-        open_land=(0.5, 1.7, 0.6, -0.2),
-        district_spread=0.25,
+        open_land=(0.55, 1.8, 0.4, -0.2),
+        district_spread=0.2,
         estate_spread=0.3,
-        pixel_spread=0.5,
-        on_open_land=(0.7, 0.65),
+        pixel_spread=0.42,
+        tint=0.025,
+        on_open_land=(0.74, 0.68),
         renovated=0.25,
-        white_roofs=0.003,
+        white_roofs=0.002,
         yearly_noise=0.25,
         winter_greenness=-0.8,
     ),
     Sky(
         path_row="199023",
-        valid=(0.675, 0.758, 0.745),
+        valid=(0.705, 0.74, 0.725),
         fill=0.75,
-        first_in_summer=0.15,
+        one_bad_year=False,
+        first_in_summer=0.12,
         without_warm=0.0,
         washed_out=(2003, 2006, 2011),
-        haze=0.2,
+        haze=0.1,
     ),
 )

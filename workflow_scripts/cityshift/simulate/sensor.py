@@ -57,13 +57,15 @@ def schedule(rng: Generator, sky: Sky) -> list[list[Scene]]:
     first_days = np.interp(dealt(), [0, 0.3 * spring, spring, 1], [15, 85, 152, 225])
     # Most scenes lose little and a few lose nearly all.
     losses = [dealt() ** (valid / (1 - valid)) for valid in sky.valid]
+    if sky.one_bad_year:
+        losses = [np.roll(loss, losses[0].argmax() - loss.argmax()) for loss in losses]
     cold = dealt() < sky.without_warm
     calendar = []
     for i, year in enumerate(years):
         washed_out = year in sky.washed_out
         first = _WASHED_OUT_DAY if washed_out else int(first_days[i])
-        second = int(rng.integers(max(first + 16, 125), 262))
-        days = first, second, int(rng.integers(second + 16, 335))
+        second = int(rng.integers(max(first + 16, 125), 245))
+        days = first, second, int(rng.integers(second + 16, 310))
         if cold[i] and not washed_out:
             days = min(first, 90), 110, 290
         lost = np.array([loss[i] for loss in losses])

@@ -42,6 +42,8 @@ class Surface:
     """How much of the pixel the building's site takes."""
     renovation: Floats
     renovated: Floats
+    materials: Floats
+    """(bands, pixels) reflectance of a look of zeros; each estate has its own."""
     restlessness: Floats
     """The size of the changes from year to year."""
 
@@ -60,8 +62,7 @@ class Surface:
         seen[0] -= winter * _WINTER_DARKENING * (1 + self.share)
         seen[1] += winter * self.ground.winter_greenness * (2 - 2 * self.share)
         seen[:2] += rng.normal(0, (0.15, 0.2))[:, None]
-        typical = np.array(self.ground.reflectance, np.float32)[:, None]
-        return typical * np.exp(self.ground.contrast * _LOADINGS @ seen)
+        return self.materials * np.exp(self.ground.contrast * _LOADINGS @ seen)
 
 
 def build_surface(rng: Generator, layout: Layout, ground: Ground, structured: bool) -> Surface:
@@ -99,7 +100,9 @@ def build_surface(rng: Generator, layout: Layout, ground: Ground, structured: bo
     renovation = (0.45 * by_pixel(4) - 0.2 * np.array(ground.open_land)[:, None]) * (
         rng.random(n_pixels) < ground.renovated
     )
+    tint = ground.tint * (by_estate(len(ground.reflectance)) + 0.4 * by_pixel(len(ground.reflectance)))
     parts = {
+        "materials": np.array(ground.reflectance)[:, None] * np.exp(tint),
         "before": before,
         "after": after,
         "finished": layout.built + 1.5 * by_pixel(1)[0],
