@@ -40,6 +40,10 @@ test-slurm: .venv-slurm/installed
 		--editable '.[slurm,cluster]' pytest
 	touch $@
 
+bench: install
+	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/landsat_features.py
+
 # Needs uv. Resolves for every Python from 3.11 on.
 lock:
 	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \

@@ -91,11 +91,11 @@ class Project:
 
     def rerun(self, *arguments):
         """Run, and return the results that were written, without the settings files."""
-        before = self._times()
+        before = self.times()
         self.run(*(arguments or ["summary"]))
-        return {path for path, time in self._times().items() if before.get(path) != time}
+        return {path for path, time in self.times().items() if before.get(path) != time}
 
-    def _times(self):
+    def times(self):
         files = (path for path in self.results.rglob("*") if path.is_file())
         return {
             str(path.relative_to(self.results)): path.stat().st_mtime_ns

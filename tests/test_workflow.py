@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import lightgbm
 import numpy as np
@@ -126,6 +127,8 @@ def test_labels_that_are_not_shots_change_no_probability_and_no_prediction(proje
     project.run(*(str(path.relative_to(project.folder)) for path in draws))
     for path, content in draws.items():  # hold the shots fixed
         path.write_bytes(content)
+    for stage in ("model", "harness", "contexts", "fewshot", "scores"):
+        shutil.rmtree(project.results / stage)
     assert "model/source.txt" in project.rerun()
     assert {path: path.read_bytes() for path in draws} == draws
     assert answers() == before

@@ -6,12 +6,11 @@ from _job import start
 from cityshift.report.gathering import gather_tables
 from cityshift.report.provenance import provenance
 from cityshift.report.summary import short_summary
-from cityshift.report.writing import write_table
+from cityshift.report.writing import write_tables
 from cityshift.store import write_json, write_text
 
 job, settings = start(globals())
 tables = gather_tables(job.input, settings)
-for name, table in tables.items():
-    write_table(Path(job.output.summary).parent, name, table)
+write_tables(Path(job.output.summary).parent, tables)
 write_json(job.output.provenance, provenance(settings["run"], settings["checksums"], tables))
 write_text(job.output.summary, short_summary(tables, settings["run"], settings["checksums"]))

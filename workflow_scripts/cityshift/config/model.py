@@ -185,3 +185,9 @@ class Config(Section):
     methods: dict[Name, Method] = Field(min_length=1)
     predict: Predict = Predict()
     suggest: Suggest = Suggest()
+
+    @field_validator("strategies", "methods")
+    @classmethod
+    def _by_name(cls, entries: dict[str, Any]) -> dict[str, Any]:
+        """Merging configs reorders entries, and that must change no table and break no tie."""
+        return dict(sorted(entries.items()))

@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cityshift.arrays import Floats
+from cityshift.arrays import Floats, Ints
 from cityshift.errors import InputError
 from cityshift.harness.cells import score_cells
 from cityshift.harness.regimes import Regimes
 from cityshift.harness.verdict import verdict
+from cityshift.priors import logit_adjust
+from cityshift.probabilities import Probabilities
 from cityshift.spatial.neighbours import spacing
 from cityshift.spatial.smoothing import Smoother, smoother
-from cityshift.strategies import logit_adjust
+from cityshift.strategies import Clues
 
 
 def judge_smoothing(
@@ -25,7 +27,7 @@ def judge_smoothing(
 
     The decision is always the class-balanced argmax, so the choice depends on no strategy.
     """
-    score = partial(score_cells, regimes, partial(logit_adjust.decide, tau=1.0), **harness)
+    score = partial(score_cells, regimes, _balanced, **harness)
     plain = score()
     candidates = {(0.0, 0.0): plain}
     step = spacing(regimes.xy)
@@ -52,6 +54,10 @@ def chosen_smoothing(table: pd.DataFrame) -> dict[str, Any] | None:
     if not best["alpha"]:
         return None
     return {"spacings": best["spacings"], "radius_m": None, "alpha": best["alpha"], "n_iter": 1}
+
+
+def _balanced(p: Probabilities, clues: Clues) -> Ints:
+    return logit_adjust(p, tau=1).values.argmax(axis=1)
 
 
 def _smooth(by_fold: Sequence[Smoother], alpha: float, fold: int, values: Floats) -> Floats:

@@ -43,6 +43,7 @@ def _split(tables: Tables, split: str) -> Iterator[str]:
         tables[name].query("split == @split", local_dict={"split": split})
         for name in ("fewshot", "methods")
     )
+    methods = methods.sort_values("macro_f1", ascending=False, kind="stable")
     levels = sorted(set(cells["n"]))
     text = {
         (cell.method, cell.n): number(cell.macro_f1)
@@ -63,7 +64,7 @@ def _split(tables: Tables, split: str) -> Iterator[str]:
     notes = cells[cells["note"] != ""].drop_duplicates(["n", "note"])
     yield "\n".join(f"- n={row.n}: {escape(row.note)}" for row in notes.itertuples())
 
-    ranked = methods.dropna(subset="macro_f1").sort_values("macro_f1", ascending=False)["method"]
+    ranked = methods.dropna(subset="macro_f1")["method"]
     pairs = tables["comparisons"].set_index(["method", "other", "split", "n"])
     if (key := (*ranked[:2], split, "mean")) in pairs.index and len(ranked) > 1:
         gap = pairs.loc[key]

@@ -1,11 +1,22 @@
 """A summary table on disk."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
 
+from cityshift.report.contents import WITH_TARGET_LABELS
 from cityshift.spreadsheet import write_csv
 from cityshift.store import atomic
+
+
+def write_tables(folder: Path, tables: Mapping[str, pd.DataFrame]) -> None:
+    """Scores from when the target still had labels are removed, so that none passes for current."""
+    for name in set(WITH_TARGET_LABELS) - set(tables):
+        for suffix in ("csv", "parquet"):
+            (folder / f"{name}.{suffix}").unlink(missing_ok=True)
+    for name, table in tables.items():
+        write_table(folder, name, table)
 
 
 def write_table(folder: Path, name: str, table: pd.DataFrame) -> None:

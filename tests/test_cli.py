@@ -1,0 +1,32 @@
+import re
+import subprocess
+import sys
+
+import yaml
+
+from project import SHIPPED
+
+
+def cityshift(*arguments, cwd):
+    command = [sys.executable, "-m", "cityshift", *arguments]
+    return subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+
+
+def test_init_writes_every_default_as_a_comment_and_never_overwrites(tmp_path):
+    assert not cityshift("init", "new", cwd=tmp_path).returncode
+    text = (tmp_path / "new/config.yaml").read_text()
+    assert yaml.safe_load(text) == {"dataset": None}
+    assert yaml.safe_load(re.sub("(?m)^# ", "", text[text.index("dataset: null") :])) == SHIPPED
+
+    (tmp_path / "new/config.yaml").write_text("mine")
+    assert "already exists" in cityshift("init", "new", cwd=tmp_path).stderr
+    assert (tmp_path / "new/config.yaml").read_text() == "mine"
+
+
+def test_run_reads_the_folders_config_and_says_that_the_default_is_simulated(tmp_path):
+    (tmp_path / "config.yaml").write_text("protocol: {shots: [7], repeats: 1}")
+    done = cityshift("run", "--dry-run", "--cores", "1", cwd=tmp_path)
+    plan = done.stdout + done.stderr
+    assert not done.returncode and "SIMULATED" in plan
+    assert "results/simulated/fewshot/cityshift/split=district/n=7/repeat=0.parquet" in plan
+    assert "n=25" not in plan
