@@ -42,6 +42,9 @@ def read_delimited(file: TableFile, expected: Sequence[str], only_expected: bool
             raise InputError(f"{file.path} is empty. Export or download it again.")
         header = max((_header(text, each, expected) for each in _DELIMITERS), key=lambda h: h.merit)
         check_size(file.path, lines - header.row, len(header.names))
+        if lines <= header.row:
+            empty = [pa.array([], pa.string()) for _ in header.names]
+            return Sheet(file.path, pa.table(empty, header.names), np.arange(0))
         sheet = _parse(file.path, encoding, header, expected if only_expected else header.names)
     except (UnicodeError, LookupError) as error:
         raise InputError(

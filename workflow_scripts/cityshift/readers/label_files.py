@@ -65,9 +65,10 @@ def _target_rows(sheet: Sheet, name: str, index: pd.Index) -> Ints:
     rows = _positions(index, written)
     if backup := sheet.find(ID_BACKUP):
         copies = pd.Series(id_texts(sheet, backup).to_pylist(), dtype="string")
-        saved = _positions(index, copies.str.removeprefix(ID_BACKUP_PREFIX))
+        copies = copies.str.removeprefix(ID_BACKUP_PREFIX)
+        saved = _positions(index, copies)
         altered = written.str.fullmatch(r"\d{16,}").to_numpy(bool) | (
-            _as_number(written) == _as_number(copies.str.removeprefix(ID_BACKUP_PREFIX))
+            _as_number(written) == _as_number(copies)
         ).to_numpy(bool)
         sheet.refuse(
             name,
@@ -103,7 +104,8 @@ def _as_number(ids: pd.Series) -> pd.Series:
 def _restore_zeros(
     sheet: Sheet, name: str, index: pd.Index, written: pd.Series, rows: Ints
 ) -> Ints:
-    """`rows`, with those added whose id has lost its leading zeros."""
+    """`rows`, with those added whose id has lost its leading zeros, or gained a `.0`."""
+    written = written.str.replace(r"^(\d+)[.,]0+$", r"\1", regex=True)
     numbers = _as_number(pd.Series(index, dtype="string"))
     shared = numbers.duplicated(keep=False)
     sheet.refuse(

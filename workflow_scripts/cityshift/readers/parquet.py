@@ -37,12 +37,10 @@ def read_parquet(file: TableFile, expected: Sequence[str], only_expected: bool) 
     names = dataset.schema.names
     check_size(file.path, dataset.count_rows(), len(names))
     keys = {fold(name) for name in expected}
-    wanted = [name for name in names if fold(name) in keys] if only_expected else None
+    found = [name for name in names if fold(name) in keys]
+    wanted = found if only_expected and found else None
     table = _with_range_index(dataset.to_table(wanted, use_threads=False), dataset.schema)
-    plain = [
-        column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
-        for column in table.columns
-    ]
+    plain = [_plain(column) for column in table.columns]
     try:
         geo = json.loads((dataset.schema.metadata or {}).get(b"geo", "{}"))
     except ValueError as error:
@@ -69,6 +67,12 @@ def _open(path: Path) -> ds.Dataset:
         return dataset
     schema = pa.unify_schemas([dataset.schema, *schemas], promote_options="permissive")
     return ds.dataset(parts, schema, format="parquet", **options)
+
+
+def _plain(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_dictionary(column.type):
+        return column.cast(column.type.value_type)
+    return column.cast(pa.large_string()) if pa.types.is_string_view(column.type) else column
 
 
 def _with_range_index(table: pa.Table, schema: pa.Schema) -> pa.Table:

@@ -51,7 +51,8 @@ def _choose(
             f"{listing(workbook.sheet_names)}."
         )
     found = []
-    for tab in map(workbook.get_sheet_by_name, names):
+    for name in names:
+        tab = workbook.get_sheet_by_name(name, load_merged_cells=False)
         if head := tab.to_python(skip_empty_area=False, nrows=HEADER_SEARCH_ROWS):
             found.append((tab, *find_header(head, expected)))
     if not found:
