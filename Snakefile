@@ -25,6 +25,7 @@ include: "rules/protocol.smk"
 include: "rules/mapping.smk"
 include: "rules/audit.smk"
 include: "rules/report.smk"
+include: "rules/figures.smk"
 include: "rules/lifecycle.smk"
 
 
@@ -35,6 +36,7 @@ rule all:
         SUMMARY_FILES,
         MAP_FILES if WANTS_MAP else [],
         SUBMISSION_FILES,
+        REPORT_FILES,
 
 
 rule summary:

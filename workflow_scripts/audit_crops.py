@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from cityshift.report.crops import draw_crops
-
 from _job import start
 from cityshift.audit.crops import audit_crops
+from cityshift.figures.crops import draw_crops
 from cityshift.report.writing import write_table
 
 job, settings = start(globals())

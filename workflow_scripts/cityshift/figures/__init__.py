@@ -1,0 +1,1 @@
+"""The figures, one file each, drawn without pyplot."""
