@@ -9,6 +9,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -101,9 +102,12 @@ class FileFacts:
     def remember(self, key: Any, compute: Callable[[], str]) -> str:
         """`compute()`, or what it returned when `key` was last the same."""
         note = self.folder / digest(json.dumps(key, sort_keys=True))
-        if not note.exists() or not note.stat().st_size:  # a power cut can leave it empty
+        if note.exists() and (fact := note.read_text()):  # a power cut can leave it empty
+            return fact
+        fact = compute()
+        with suppress(OSError):  # on a full disk, the first result that fails says so
             self.folder.mkdir(parents=True, exist_ok=True)
             partial = note.with_suffix(f".{os.getpid()}")
-            partial.write_text(compute())
+            partial.write_text(fact)
             partial.replace(note)
-        return note.read_text()
+        return fact
