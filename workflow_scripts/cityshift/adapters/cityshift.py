@@ -12,12 +12,18 @@ import numpy as np
 from cityshift.adapters import Context, Shots, Transfer
 from cityshift.arrays import Floats
 from cityshift.expected_f1 import maximise_f1
-from cityshift.gaussian.calibration import SAMPLE, fit_link, shot_shares, towards_target
+from cityshift.gaussian.calibration import (
+    SAMPLE,
+    SHARPNESS,
+    fit_sharpness,
+    to_anchor,
+    towards_target,
+)
 from cityshift.gaussian.kernel import Factor, Kernel
 from cityshift.gaussian.posterior import Posterior, posterior
 from cityshift.gaussian.tiles import spread
 from cityshift.models.discriminant import fit_discriminant
-from cityshift.probabilities import TINY, Probabilities, softmax
+from cityshift.probabilities import TINY, Probabilities, normalise, softmax
 
 Ingredient = Literal[
     "discriminant",
@@ -51,6 +57,10 @@ SELF_TRAINING = 0.2
 """The weight, among the scores, of a model fitted to the target's own guessed labels."""
 SHRINK = 1.4
 """The estimate of the class shares is held back by this over the root of the number of shots."""
+UNEVEN_SHRINK = 0.5
+"""And by at least this when the classes have unequal numbers of shots."""
+UNSEEN, UNSEEN_SHOTS = 0.9, 500
+"""A class without shots keeps this share of its prior, and half as much after so many shots."""
 
 
 def prepare(transfer: Transfer, *, without: Sequence[Ingredient] = ()) -> Context:
@@ -72,11 +82,11 @@ def probabilities(
     context: Context, shots: Shots, fitted: Posterior, without: Sequence[Ingredient] = ()
 ) -> Probabilities:
     """Calibrated to the estimate of the target's class shares. A shot keeps its label."""
-    sharpness, bias = fit_link(fitted.held_out, shots)
-    shrink = 1.0 if "class_shares" in without else SHRINK / max(len(shots.rows), 2) ** 0.5
+    sharpness = fit_sharpness(fitted.held_out, shots.labels)
+    shrink = 1.0 if "class_shares" in without else _shrink(shots)
 
     def calibrated(scores: Floats) -> Floats:
-        return towards_target(softmax(sharpness * scores + bias), shot_shares(shots), shrink)[0]
+        return towards_target(*to_anchor(softmax(sharpness * scores), shots), shrink)[0]
 
     scores = fitted.scores
     if "self_training" not in without:
@@ -84,7 +94,29 @@ def probabilities(
         x, sample = context["features"], spread(len(scores), SAMPLE)
         values = calibrated(scores[sample])
         guesses = maximise_f1(values, values.mean(axis=0) + TINY).codes
-        scores = scores + SELF_TRAINING * fit_discriminant(x[sample], guesses, len(bias))(x)
-    values = calibrated(scores)
-    values[shots.rows] = np.eye(len(bias))[shots.labels]
+        scores = scores + SELF_TRAINING * fit_discriminant(x[sample], guesses, len(shots.classes))(
+            x
+        )
+    values = _with_unseen(calibrated(scores), context, shots)
+    values[shots.rows] = np.eye(len(shots.classes))[shots.labels]
     return Probabilities(values, values.mean(axis=0, dtype=float) + TINY, shots.classes)
+
+
+def _shrink(shots: Shots) -> float:
+    """How far the estimate of the class shares is held back.
+
+    EM is right for shots that were picked by class, as equal counts show. Shots picked by their
+    features, as `suggest` picks them, need no correction, and EM would overshoot.
+    """
+    least = UNEVEN_SHRINK if np.ptp(shots.counts) else 0.0
+    return float(np.clip(SHRINK / max(len(shots.rows), 1) ** 0.5, least, 1))
+
+
+def _with_unseen(values: Floats, context: Context, shots: Shots) -> Floats:
+    """A class without shots may be rare or merely unlabelled, so it keeps some of its prior."""
+    unseen = shots.counts == 0
+    if not unseen.any():
+        return values
+    kept = UNSEEN * UNSEEN_SHOTS / (UNSEEN_SHOTS + len(shots.rows))
+    floor = softmax(SHARPNESS * context["mean"]) * (kept * unseen).astype(np.float32)
+    return normalise(np.maximum(values, floor))

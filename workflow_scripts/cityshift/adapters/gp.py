@@ -3,7 +3,7 @@
 import numpy as np
 
 from cityshift.adapters import Context, Shots, Transfer
-from cityshift.gaussian.calibration import fit_link, shot_shares, towards_target
+from cityshift.gaussian.calibration import fit_sharpness, to_anchor, towards_target
 from cityshift.gaussian.kernel import Factor, Kernel
 from cityshift.gaussian.posterior import posterior
 from cityshift.priors import logit_adjust
@@ -43,7 +43,7 @@ def prepare(transfer: Transfer) -> Context:
 
 def adapt(context: Context, shots: Shots) -> Probabilities:
     fitted = posterior(KERNEL, context, shots)
-    sharpness, bias = fit_link(fitted.held_out, shots)
-    values = softmax(sharpness * fitted.scores + bias)
+    sharpness = fit_sharpness(fitted.held_out, shots.labels)
+    values = softmax(sharpness * fitted.scores)
     shrink = 0.15 if len(shots.rows) else 1.0
-    return Probabilities(*towards_target(values, shot_shares(shots), shrink), shots.classes)
+    return Probabilities(*towards_target(*to_anchor(values, shots), shrink), shots.classes)

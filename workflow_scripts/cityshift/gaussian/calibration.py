@@ -3,41 +3,40 @@
 import numpy as np
 
 from cityshift.adapters import Shots
-from cityshift.arrays import Floats
+from cityshift.arrays import Floats, Ints
 from cityshift.gaussian.tiles import spread
-from cityshift.probabilities import TINY, normalise, softmax
+from cityshift.probabilities import TINY, normalise, row_sums
 
-SHARPNESS, SHARPNESS_SD = 4.5, 1.5
-BIAS_SD = 0.5
+SHARPNESS = 4.5
+OCTAVES_SD = 0.4
 SAMPLE = 6000
 """Rows enough to estimate class shares."""
 PSEUDO_SHOTS = 3
+"""What the prior mean is worth, in shots of each class."""
+ANCHOR_SHOTS = 100
+"""What the guess of even class shares is worth, in shots of each class."""
 
 
-def fit_link(held_out: Floats, shots: Shots) -> tuple[float, Floats]:
-    """The sharpness and class biases under which softmax fits the leave-one-out scores.
+def fit_sharpness(held_out: Floats, labels: Ints) -> float:
+    """The factor under which softmax best fits the leave-one-out scores.
 
-    Both have priors, because twenty shots say little about either.
+    It has a log-normal prior, because twenty shots say little about it.
     """
-    n_classes = len(shots.classes)
-    start = np.r_[SHARPNESS, np.zeros(n_classes)]
-    precision = np.r_[SHARPNESS_SD, np.full(n_classes, BIAS_SD)] ** -2.0
-    truth, theta = np.eye(n_classes)[shots.labels], start.copy()
-    for _ in range(8):
-        p = softmax(theta[0] * held_out + theta[1:])
-        centred = held_out - (p * held_out).sum(axis=1, keepdims=True)
-        gradient = np.r_[np.vdot(truth, centred), (truth - p).sum(axis=0)]
-        curvature = np.diag(precision + np.r_[np.vdot(p, centred**2), p.sum(axis=0)])
-        curvature[1:, 1:] -= p.T @ p
-        curvature[0, 1:] = curvature[1:, 0] = (p * centred).sum(axis=0)
-        theta += np.linalg.solve(curvature, gradient - precision * (theta - start)).clip(-1, 1)
-    return max(float(theta[0]), 1.0), theta[1:].astype(np.float32)
+    octaves = np.linspace(-1.5, 1.5, 25)
+    factors = SHARPNESS * 2**octaves
+    own = held_out[np.arange(len(labels)), labels].sum()
+    fits = [factor * own - np.log(row_sums(np.exp(factor * held_out))).sum() for factor in factors]
+    return float(factors[np.argmax(fits - (octaves / OCTAVES_SD) ** 2 / 2)])
 
 
-def shot_shares(shots: Shots) -> Floats:
-    """The class shares that a fit to these shots is calibrated to."""
-    counts = shots.counts + PSEUDO_SHOTS
-    return counts / counts.sum()
+def to_anchor(values: Floats, shots: Shots) -> tuple[Floats, Floats]:
+    """A fit to the shots, moved from their class shares to a first guess at the city's.
+
+    A few shots' shares say more about who chose them than about the city, so the guess is even
+    shares until there are hundreds.
+    """
+    fitted, guess = shots.counts + PSEUDO_SHOTS, shots.counts + ANCHOR_SHOTS
+    return normalise(values * (guess / fitted).astype(values.dtype)), guess / guess.sum()
 
 
 def towards_target(values: Floats, shares: Floats, shrink: float) -> tuple[Floats, Floats]:

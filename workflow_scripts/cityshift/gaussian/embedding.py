@@ -13,7 +13,8 @@ def unit(x: Floats) -> Floats:
     """Centred float32 rows with a mean square norm of 1, or zeros if all rows are alike."""
     x = (x - x.mean(axis=0, dtype=np.float64).astype(x.dtype)).astype(np.float32, copy=False)
     norm = float(np.sqrt(np.einsum("ij,ij->i", x, x).mean(dtype=np.float64)))
-    return x / norm if norm > 1e-5 else np.zeros_like(x)
+    x *= 1 / norm if norm > 1e-5 else 0
+    return x
 
 
 def components(x: Floats, count: int = 48, whitening: float = 0.25) -> Floats:

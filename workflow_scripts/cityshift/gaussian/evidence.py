@@ -7,12 +7,13 @@ from cityshift.arrays import Floats, Ints
 from cityshift.gaussian.kernel import Kernel, Views
 from cityshift.gaussian.tiles import tiles
 
-STEPS = 4
+STEPS = 3
 LONGEST_STEP = 1.5
 GROUP = 400
 """The likelihood is summed over spatial groups of at most this many shots, for a linear cost."""
 MAX_GROUPS = 8
-JITTER = 1e-3
+JITTER = 5e-3
+"""Added to the noise. It keeps float32 stable where fields of one label drive the noise to zero."""
 
 
 def fit_weights(kernel: Kernel, views: Views, rows: Ints, residuals: Floats) -> Kernel:

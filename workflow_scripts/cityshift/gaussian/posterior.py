@@ -60,7 +60,7 @@ def _through_landmarks(
     """As `exact`, in the span of a few shots' kernels: what all shots say about the whole city."""
     landmarks = rows[spread(len(rows), LANDMARKS)]
     chunks = [slice(start, start + CHUNK) for start in range(0, len(rows), CHUNK)]
-    # What the landmarks cannot express acts as noise, and is about as large as the labels' variance.
+    # What the landmarks cannot express acts as noise, at most as large as the residuals.
     noise = float(np.mean(residuals**2)) + kernel.noise
     gram = noise * (kernel.between(views, landmarks, landmarks) + kernel.noise * np.eye(LANDMARKS))
     moment = np.zeros((LANDMARKS, residuals.shape[1]))

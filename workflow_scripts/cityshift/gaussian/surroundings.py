@@ -19,12 +19,15 @@ LINKS = 12
 @dataclass(frozen=True)
 class Surroundings:
     xy: Floats
-    distances: Floats
     neighbours: Ints
+    """(rows, 50) nearest first."""
+    reach: Floats
+    """(rows, 3) the distances to the 2nd, 8th and 49th neighbours."""
 
     @classmethod
     def of(cls, xy: Floats) -> "Surroundings":
-        return cls(xy, *nearest(xy, 50))
+        distances, neighbours = nearest(xy, 50)
+        return cls(xy, neighbours, distances[:, np.minimum([2, 8, 49], distances.shape[1] - 1)])
 
     def mean(self, x: Floats, k: int) -> Floats:
         return averager(self.neighbours[:, :k]) @ x
@@ -35,16 +38,15 @@ class Surroundings:
         return z_scores(np.log(np.sqrt(variance.clip(0)) + 0.1))
 
     def density(self) -> Floats:
-        """(rows, 6) how far one must go to meet 2, 8 and 49 rows, and 1%, 5% and 25% of the city."""
-        near = self.distances[:, np.minimum([2, 8, 49], self.distances.shape[1] - 1)]
+        """(rows, 6) `reach`, and how far one must go to meet 1%, 5% and 25% of the city."""
         sample = self.xy[spread(len(self.xy), 400)]
         ranks = [max(2, len(sample) // part) for part in (100, 20, 4)]
         far = KDTree(sample).query(self.xy, ranks)[0]
         # Rounded, so that equal distances on a grid tie.
-        return normal_scores(np.hstack([near, far]).astype(np.float32).round(2))
+        return normal_scores(np.hstack([self.reach, far]).astype(np.float32).round(2))
 
     def walk(self, embedding: Floats) -> sparse.csr_array:
-        """One step of a random walk between neighbours that is slow to cross an edge in features."""
+        """A step of a random walk between neighbours that is slow to cross an edge in features."""
         links = self.neighbours[:, :LINKS]
         gaps = np.column_stack([((embedding - embedding[to]) ** 2).sum(axis=1) for to in links.T])
         steps = averager(links.copy())
@@ -60,12 +62,13 @@ def z_scores(x: Floats) -> Floats:
 
 def normal_scores(x: Floats) -> Floats:
     """Z-scores of each column's ranks mapped to a normal distribution. Ties stay tied."""
-    scores = np.full(x.shape, np.nan, np.float32, order="F")
+    scores = np.zeros(x.shape, np.float32, order="F")
     for column, sample in enumerate(x[spread(len(x), SAMPLE)].T):
         values, counts = np.unique(sample[np.isfinite(sample)], return_counts=True)
         if len(values) > 1:
             levels = ndtri((counts.cumsum() - counts / 2) / counts.sum())
+            levels = standardise(levels[:, None], *moments(levels.repeat(counts)[:, None]))[:, 0]
             step = 1 + len(values) // 500  # a short table is searched faster
             knots = np.unique(np.r_[0 : len(values) : step, len(values) - 1])
-            scores[:, column] = np.interp(x[:, column], values[knots], levels[knots])
-    return np.ascontiguousarray(z_scores(scores))
+            scores[:, column] = np.nan_to_num(np.interp(x[:, column], values[knots], levels[knots]))
+    return scores

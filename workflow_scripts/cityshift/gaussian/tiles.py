@@ -14,7 +14,7 @@ def tiles(xy: Floats, size: int) -> list[Ints]:
 
 
 def spread(n_rows: int, count: int) -> Ints:
-    """At most `count` ascending rows, the same every time. A stride could fall in step with a grid."""
+    """At most `count` ascending rows, the same every time. A stride could echo a grid's width."""
     if n_rows <= count:
         return np.arange(n_rows)
     return np.sort(np.random.default_rng(0).choice(n_rows, count, replace=False))

@@ -1,20 +1,26 @@
 """The descriptions of the target's rows that the kernel of `cityshift` compares."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtr
 
 from cityshift.adapters import Context, Transfer
-from cityshift.arrays import Floats
+from cityshift.arrays import Floats, Ints
+from cityshift.city import City
 from cityshift.gaussian.embedding import components, positions, unit
 from cityshift.gaussian.surroundings import Surroundings, normal_scores, z_scores
+from cityshift.gaussian.tiles import spread
 from cityshift.models.discriminant import fit_discriminant
 from cityshift.priors import logit_adjust
 
 MAX_COLUMNS = 192
+SOURCE_ROWS = 60_000
+"""Rows enough to fit a linear model to."""
 LEADING = 32
 """The columns, by the source model's gain, whose surroundings are described as well."""
+CURVED = 48
 TRUST = 0.55
 """The prior mean is this share of the source models' centred probabilities."""
 
@@ -26,45 +32,55 @@ def describe(transfer: Transfer, without: Collection[str]) -> Context:
     gain = np.bincount(np.arange(len(transfer.importance)) % width, transfer.importance)
     columns = np.argsort(-gain, kind="stable")[:MAX_COLUMNS]
     gain = gain[columns].astype(np.float32)
-    around = Surroundings.of(transfer.target.xy)
-    ranks = normal_scores(transfer.target.features[:, columns])
-    setting = _setting(around, ranks, without)
-
     belief = logit_adjust(transfer.predicted, tau=1).values.astype(np.float32)
-    if "discriminant" not in without:
-        source = Surroundings.of(transfer.source.xy)
-        x = normal_scores(transfer.source.features[:, columns])
-        x = _with_neighbours(source, x, _setting(source, x, without))
-        model = fit_discriminant(x, transfer.source_labels, belief.shape[1])
-        belief = (belief + model(_with_neighbours(around, ranks, setting))) / 2
-    belief -= np.float32(1 / belief.shape[1])
+    n_rows, n_classes = belief.shape
 
-    z = z_scores(transfer.target.features[:, columns]) * gain**0.25
+    target = _Profile.of(transfer.target, columns, np.arange(n_rows), without)
+    if "discriminant" not in without:
+        rows = spread(len(transfer.source_labels), SOURCE_ROWS)
+        source = _Profile.of(transfer.source, columns, rows, without).inputs
+        model = fit_discriminant(source, transfer.source_labels[rows], n_classes)
+        belief = (belief + model(target.inputs)) / 2
+    belief -= np.float32(1 / n_classes)
+    around, setting, curves = target.around, target.setting, _curves(target.inputs, gain)
+    del target  # its inputs are the largest array here
+
+    own = components(z_scores(transfer.target.features[:, columns]) * gain**0.25, 64, whitening=0)
     return {
         "mean": TRUST * belief,
         "belief": np.hstack([belief, around.mean(belief, 8), around.mean(belief, 50)]),
-        "features": _embedding(around, z, gain, setting, without),
-        "curves": _curves(ranks, gain),
+        "features": _embedding(around, own, gain, setting, without),
+        "curves": curves,
         "xy": positions(transfer.target.xy),
     }
 
 
-def _setting(around: Surroundings, ranks: Floats, without: Collection[str]) -> list[Floats]:
-    if "surroundings" in without:
-        return []
-    return [around.variety(ranks[:, :LEADING]), around.density()]
+@dataclass(frozen=True)
+class _Profile:
+    """Some rows of one city, in terms that mean the same in any city."""
 
+    around: Surroundings
+    setting: list[Floats]
+    """Variety and density, unless they are left out."""
+    inputs: Floats
+    """The columns' normal scores, then the leading ones' neighbour means, then `setting`."""
 
-def _with_neighbours(around: Surroundings, ranks: Floats, setting: list[Floats]) -> Floats:
-    means = [z_scores(around.mean(ranks[:, :LEADING], k)) for k in (8, 50)]
-    return np.hstack([ranks, *means, *setting])
+    @classmethod
+    def of(cls, city: City, columns: Ints, rows: Ints, without: Collection[str]) -> "_Profile":
+        around = Surroundings.of(city.xy)
+        leading = normal_scores(city.features[:, columns[:LEADING]])
+        rest = normal_scores(city.features[np.ix_(rows, columns[LEADING:])])
+        means = [z_scores(around.mean(leading, k)[rows]) for k in (8, 50)]
+        setting = []
+        if "surroundings" not in without:
+            setting = [around.variety(leading)[rows], around.density()[rows]]
+        return cls(around, setting, np.hstack([leading[rows], rest, *means, *setting]))
 
 
 def _embedding(
-    around: Surroundings, z: Floats, gain: Floats, setting: list[Floats], without: Collection[str]
+    around: Surroundings, own: Floats, gain: Floats, setting: list[Floats], without: Collection[str]
 ) -> Floats:
     """Each row beside its means over short and long walks, which stay within a like area."""
-    own = components(z, 64, whitening=0)
     scales = [own]
     if "diffusion" not in without:
         walk = around.walk(components(own))
@@ -79,8 +95,9 @@ def _embedding(
     return unit(np.hstack(parts))
 
 
-def _curves(ranks: Floats, gain: Floats) -> Floats:
+def _curves(inputs: Floats, gain: Floats) -> Floats:
     """A basis whose linear combinations are sums of smooth functions of single columns."""
-    angle = np.float32(np.pi) * ndtr(ranks[:, : 2 * LEADING])
-    waves = [np.cos(k * angle) * np.sqrt(gain[: 2 * LEADING] / k) for k in range(1, 5)]
-    return components(np.hstack(waves), whitening=0)
+    gain = gain[:CURVED]
+    angle = np.float32(np.pi) * ndtr(inputs[:, : len(gain)])
+    waves = np.hstack([np.cos(k * angle) * np.sqrt(gain / k) for k in range(1, 5)])
+    return components(waves, whitening=0)

@@ -5,7 +5,7 @@ import numpy as np
 from cityshift.adapters import Context, Shots
 from cityshift.adapters.cityshift import KERNEL, probabilities
 from cityshift.arrays import Floats, Ints, Mask
-from cityshift.gaussian.evidence import invert
+from cityshift.gaussian.evidence import JITTER, invert
 from cityshift.gaussian.kernel import Kernel
 from cityshift.gaussian.posterior import MAX_EXACT, posterior
 from cityshift.gaussian.tiles import spread
@@ -15,7 +15,6 @@ WITNESSES = 3000
 """The rows over which the variance is summed."""
 ROUND = 250
 """Rows chosen from one sample of candidates."""
-POWER, RARE, FITTED = 1.0, 1.0, 1.0
 
 
 def suggest(
@@ -31,7 +30,6 @@ def suggest(
     count = min(count, int(free.sum()))
     fitted = posterior(KERNEL, context, shots)
     doubt = _doubt(probabilities(context, shots, fitted).values)
-    kernel = fitted.kernel.weighted(fitted.kernel.weights**FITTED * KERNEL.weights ** (1 - FITTED))
     rng = np.random.default_rng([seed, len(shots.rows)])
 
     chosen = np.zeros(0, int)
@@ -40,7 +38,8 @@ def suggest(
         witnesses = rng.choice(len(doubt), WITNESSES, p=doubt / doubt.sum())
         known = np.r_[shots.rows, chosen]
         known = known[spread(len(known), MAX_EXACT)]
-        best = _greedy(kernel, context, known, offered, witnesses, min(ROUND, count - len(chosen)))
+        wanted = min(ROUND, count - len(chosen))
+        best = _greedy(fitted.kernel, context, known, offered, witnesses, wanted)
         free[best] = False
         chosen = np.r_[chosen, best]
     return chosen
@@ -48,8 +47,8 @@ def suggest(
 
 def _doubt(values: Floats) -> Floats:
     """Each row's variance of its label. Macro F1 counts a row of a rare class for more."""
-    worth = (values.mean(axis=0, dtype=float) + 0.01) ** -RARE
-    return ((values * (1 - values)) @ worth + 1e-4) ** POWER
+    worth = (values.mean(axis=0, dtype=float) + 0.01) ** -0.5
+    return (values * (1 - values)) @ worth + 1e-4
 
 
 def _sample(weights: Floats, count: int, rng: np.random.Generator) -> Ints:
@@ -74,12 +73,12 @@ def _greedy(
     factors = np.zeros((count, len(rows)), np.float32)
     taken: list[int] = []
     for step in range(count):
-        spread_of_label = variance.clip(0) + kernel.noise + 1e-3
-        merit = reach / spread_of_label
+        label_variance = variance.clip(0) + kernel.noise + JITTER
+        merit = reach / label_variance
         merit[taken] = -np.inf
         taken.append(best := int(merit.argmax()))
         earlier = factors[:step]
-        factors[step] = (covariance[best] - earlier[:, best] @ earlier) / spread_of_label[
+        factors[step] = (covariance[best] - earlier[:, best] @ earlier) / label_variance[
             best
         ] ** 0.5
         own, seen = factors[step, :n], factors[step, n:]

@@ -1,0 +1,65 @@
+"""What each setting of `alignment` does to the source model and to `cityshift`.
+
+    python benchmarks/alignment.py results/NAME [results/NAME ...]
+
+Each folder is a finished run, whose features are aligned and fitted again for every setting.
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import cityshift
+from variants import print_table, summarise
+
+VARIANTS: dict[str, dict[str, Any]] = {
+    "scale: false": {"scale": False},
+    "neighbours: []": {"neighbours": []},
+    "coral_rounds: 2": {"coral_rounds": 2},
+}
+
+
+def measure(folder: Path, repeats: int) -> pd.DataFrame:
+    finished, labels = cityshift.load_study(folder)
+    given = finished.transfer
+    source_labels = np.array(given.predicted.classes)[given.source_labels]
+    # Landsat features bring their own neighbour means, and the workflow adds none.
+    base = {"neighbours": []} if given.target_aligned.shape == given.target.features.shape else {}
+    studies = {"default": finished}
+    for name, variant in VARIANTS.items():
+        refitted = cityshift.fit_study(
+            given.source.features,
+            source_labels,
+            given.source.xy,
+            given.target.features,
+            given.target.xy,
+            block_m=float(np.load(folder / "folds/folds.npz")["block_m"]),
+            config={"alignment": base | variant},
+            progress=False,
+        )
+        studies[name] = replace(finished, transfer=refitted.transfer)  # the same draws for all
+    rows = {}
+    for name, study in studies.items():
+        alone = cityshift.decide(study.transfer.predicted, "logit_adj_tau1.0")
+        rows[name] = {"source model alone": cityshift.macro_f1(labels, alone)}
+        rows[name] |= summarise(study, labels, {"kind": "cityshift"}, "plugin", repeats)
+    return pd.DataFrame(rows).T
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--repeats", type=int, default=3)
+    args = parser.parse_args()
+    scores = pd.concat({folder.name: measure(folder, args.repeats) for folder in args.folders})
+    for column in scores:
+        table = scores[column].unstack(0, sort=False)
+        print_table(f"{column}: macro F1", table.assign(mean=table.mean(axis=1)))
+
+
+if __name__ == "__main__":
+    main()
