@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cityshift.arrays import Floats, Ints
-from cityshift.features.series import LATE_FROM, nearest_seen, ratio
+from cityshift.features.series import LATE_FROM, nearest_seen, ratio, running
 from cityshift.features.temporal import KEY_CHANNELS, MAIN_CHANNELS, Columns, named
 
 MIN_STRETCH = 2
@@ -91,9 +91,9 @@ def _running_totals(series: Floats) -> tuple[_Totals, Floats]:
     """The totals, and each pixel's whole squared error around its mean."""
     seen = ~np.isnan(series[0])
     values = np.where(seen, series, np.float32(0))
-    counts = np.pad(seen.cumsum(axis=0, dtype=np.float32), ((1, 0), (0, 0)))
+    counts = np.pad(running(np.add, seen.astype(np.float32)), ((1, 0), (0, 0)))
     values -= seen * (values.sum(axis=1, keepdims=True) / np.maximum(counts[-1], 1))
-    sums = np.pad(values.cumsum(axis=1), ((0, 0), (1, 0), (0, 0)))
+    sums = np.pad(running(np.add, values), ((0, 0), (1, 0), (0, 0)))
     return _Totals(sums, counts), np.einsum("cyp,cyp->p", values, values) + np.float32(1e-9)
 
 

@@ -1,10 +1,11 @@
 """Arithmetic on yearly series with gaps. Arrays are (..., years, pixels), NaN where unobserved."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints, Mask
+from cityshift.arrays import Array, Floats, Ints, Mask
 
 LATE_FROM = 2004
 """The year that halves the Landsat record into an early and a late part."""
@@ -17,14 +18,22 @@ def chunks(n_pixels: int) -> Iterator[slice]:
     return (slice(start, start + _CHUNK) for start in range(0, n_pixels, _CHUNK))
 
 
+def running(combine: np.ufunc, values: Array) -> Array:
+    """`combine.accumulate` over the years; a year at a time, it is several times faster."""
+    totals = values.copy()
+    for previous, current in pairwise(np.moveaxis(totals, -2, 0)):
+        combine(previous, current, out=current)
+    return totals
+
+
 def nearest_seen(seen: Mask) -> tuple[Ints, Ints]:
     """For (years, pixels), the position of the last seen year so far, and of the next one.
 
     A seen year is its own. Where there is none, the first is -1 and the second is `len(seen)`.
     """
-    steps = np.arange(len(seen))[:, None]
-    before = np.maximum.accumulate(np.where(seen, steps, -1))
-    after = np.minimum.accumulate(np.where(seen, steps, len(seen))[::-1])[::-1]
+    steps = np.arange(len(seen), dtype=np.int16)[:, None]
+    before = running(np.maximum, np.where(seen, steps, -1))
+    after = running(np.minimum, np.where(seen, steps, len(seen))[::-1])[::-1]
     return before, after
 
 
@@ -32,7 +41,7 @@ def fill_gaps(series: Floats) -> Floats:
     """Interpolate (channels, years, pixels) linearly and hold the ends. Channels share gaps."""
     seen = ~np.isnan(series[0])
     before, after = nearest_seen(seen)
-    year, pixel = np.nonzero(~seen & seen.any(axis=0))
+    year, pixel = np.divmod(np.flatnonzero(~seen & seen.any(axis=0)), seen.shape[1])
     low, high = before[year, pixel], after[year, pixel]
     low, high = np.where(low < 0, high, low), np.where(high == len(seen), low, high)
     start, end = series[:, low, pixel], series[:, high, pixel]

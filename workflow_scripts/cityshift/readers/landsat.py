@@ -22,7 +22,7 @@ __all__ = ["label_coverage", "read_landsat"]
 def read_landsat(file: LandsatFile, settings: LandsatSettings) -> Reading:
     """Features for the pixels of the file and of its test file together; labels from the first."""
     files = [open_raw(path) for path in (file.path, file.test) if path is not None]
-    index, held = build_index(files)
+    index = build_index(files)
     local = find_city(files, settings.cities)
     labels = read_labels(files[0], index, local.edges)
     features = _features(files, index, settings, local)
@@ -36,7 +36,8 @@ def read_landsat(file: LandsatFile, settings: LandsatSettings) -> Reading:
         crs=local.crs,
         reach_m=features.reach_m,
     )
-    return Reading(city, labels, features.quality, hidden=None if file.test is None else held[1])
+    hidden = None if file.test is None else index.held_by(files[1])
+    return Reading(city, labels, features.quality, hidden)
 
 
 def _features(

@@ -12,7 +12,7 @@ from cityshift.features.bands import BANDS, DN_OFFSET, DN_SCALE, in_valid_range
 from cityshift.features.observations import Observations, Status, classify
 from cityshift.features.starter import FirstValid
 from cityshift.readers.landsat_file import Batch, RawFile
-from cityshift.readers.landsat_index import KEYS, Index
+from cityshift.readers.landsat_index import Index
 
 _QA = ("QA_PIXEL", "QA_RADSAT")
 _ENOUGH_TO_JUDGE_SCALE = 10
@@ -30,14 +30,14 @@ class _Slot:
 
 
 def needed_columns(raw: RawFile, rich: bool) -> list[str]:
-    """The columns that the features are made of."""
+    """The slots' columns that the features are made of."""
     stems = (*BANDS, "qa_valid", *(("doy", *_QA) if rich else ()))
-    return [*KEYS, *filter(raw.has, _slot_columns(raw, stems))]
+    return list(filter(raw.has, _slot_columns(raw, stems)))
 
 
 def read_first_valid(files: Sequence[RawFile], index: Index) -> FirstValid:
     """What the starter features need. Of a pixel and year in two files, the first file's counts."""
-    size = len(index.years) * len(index.codes)
+    size = len(index.years) * len(index.cells)
     dn = np.full((len(BANDS), size), np.nan, np.float32)
     n_slots, n_valid = np.zeros((2, size), np.uint8)
     for raw in reversed(files):
@@ -54,7 +54,7 @@ def read_first_valid(files: Sequence[RawFile], index: Index) -> FirstValid:
 
 def read_observations(files: Sequence[RawFile], index: Index) -> Observations:
     """What the rich features need. Of a pixel and year in two files, the first file's counts."""
-    shape = max(len(raw.slots) for raw in files), len(index.years), len(index.codes)
+    shape = max(len(raw.slots) for raw in files), len(index.years), len(index.cells)
     flat = shape[0], shape[1] * shape[2]
     # Rounding to whole digital numbers halves the memory and moves reflectance by 0.00001.
     dn = np.zeros((len(BANDS), *flat), np.uint16)
@@ -80,20 +80,17 @@ def _slot_columns(raw: RawFile, stems: Sequence[str]) -> list[str]:
 
 
 def _scan(raw: RawFile, index: Index, rich: bool) -> Iterator[tuple[Batch, Ints, list[_Slot]]]:
-    """Each batch, its rows' places and its slots; refuses repeated rows and scaled bands."""
+    """Each batch, its rows' places and its slots; refuses scaled bands."""
     raw.require(_slot_columns(raw, [*BANDS, "qa_valid"]))
-    taken = np.zeros(len(index.years) * len(index.codes), bool)
     n_valid: Counter[str] = Counter()
     n_in_range: Counter[str] = Counter()
     for batch in raw.batches(needed_columns(raw, rich)):
-        places = index.places_of(batch)
-        _take_places(batch, places, taken)
         slots = [_slot(batch, number) for number in raw.slots]
         for slot in slots:
             for band, good in zip(BANDS, in_valid_range(slot.dn) & slot.valid, strict=True):
                 n_valid[f"{band}_{slot.number}"] += int(np.count_nonzero(slot.valid))
                 n_in_range[f"{band}_{slot.number}"] += int(np.count_nonzero(good))
-        yield batch, places, slots
+        yield batch, index.places_of(batch), slots
     _check_scale(raw, n_valid, n_in_range)
 
 
@@ -120,18 +117,6 @@ def _days(batch: Batch, slot: _Slot, usable: Mask) -> Ints:
         "is not a day of the year from 1 to 366, yet the observation is valid. Correct it.",
     )
     return np.where(usable, days, 0).astype(np.int16)
-
-
-def _take_places(batch: Batch, places: Ints, taken: Mask) -> None:
-    ordered = np.sort(places)
-    repeated = taken[places] | np.isin(places, ordered[1:][ordered[1:] == ordered[:-1]])
-    if repeated.any():
-        x, y, year = (batch.columns[key][int(repeated.argmax())].as_py() for key in KEYS)
-        raise InputError(
-            f"{batch.path} has more than one row with px_key {x}, py_key {y} and year {year}. "
-            "Keep one row per pixel and year."
-        )
-    taken[places] = True
 
 
 def _check_scale(raw: RawFile, n_valid: Counter[str], n_in_range: Counter[str]) -> None:

@@ -15,7 +15,7 @@ from cityshift.errors import InputError
 from cityshift.features.bands import BANDS
 from cityshift.store import PathLike
 
-MAX_ROWS = 100_000_000
+MAX_ROWS = 80_000_000
 MAX_SLOTS = 24
 _BATCH_ROWS = 1 << 16
 _SLOT_COLUMN = re.compile(rf"(?:qa_valid|{'|'.join(BANDS)})_([1-9]\d*)", re.IGNORECASE)
@@ -26,8 +26,8 @@ class Batch:
     """Consecutive rows of a file."""
 
     path: str
-    first_row: int
-    """Counted from one, as in messages."""
+    rows: slice
+    """Their positions in the file."""
     columns: dict[str, pa.Array]
 
     def numbers(self, name: str) -> Floats:
@@ -62,7 +62,7 @@ class Batch:
             row = int(wrong.argmax())
             value = self.columns[name][row].as_py()
             raise InputError(
-                f"{self.path}, column {name!r}, row {self.first_row + row:,}: "
+                f"{self.path}, column {name!r}, row {self.rows.start + row + 1:,}: "
                 f"{'an empty cell' if value is None else repr(value)} {remedy}"
             )
 
@@ -103,12 +103,13 @@ class RawFile:
     def batches(self, names: Sequence[str]) -> Iterator[Batch]:
         """Those of the named columns that the file has, a few rows at a time."""
         written = {name: self._spelling(name) for name in names if self.has(name)}
-        first_row = 1
+        start = 0
         with _readable(self.path), pq.ParquetFile(self.path, pre_buffer=False) as file:
             wanted = list(written.values())
             for rows in file.iter_batches(_BATCH_ROWS, columns=wanted, use_threads=False):
-                yield Batch(self.path, first_row, {n: rows[w] for n, w in written.items()})
-                first_row += len(rows)
+                columns = {name: rows[spelling] for name, spelling in written.items()}
+                yield Batch(self.path, slice(start, start + len(rows)), columns)
+                start += len(rows)
 
     def _spelling(self, name: str) -> str:
         spelling, *others = self.spellings[name.casefold()]

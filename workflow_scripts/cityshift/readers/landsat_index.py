@@ -20,49 +20,62 @@ MAX_OBSERVATIONS = 300_000_000
 """Pixels × years × slots; each takes 15 bytes."""
 _MAX_KEY = 1_000_000
 """30,000 km, beyond any projection's coordinates."""
-_STRIDE = 2 * _MAX_KEY + 1
 
 
 @dataclass(frozen=True)
 class Index:
     """The axes of a city's arrays."""
 
-    codes: Ints
-    """(pixels,) both keys in one number; ascending, so by `px_key` and then `py_key`."""
+    cells: Ints
+    """(pixels, 2) `px_key` and `py_key`, ascending by the first and then the second."""
     years: Ints
     """(years,) every year from the first to the last."""
-
-    @property
-    def cells(self) -> Ints:
-        """(pixels, 2) `px_key` and `py_key`."""
-        return np.column_stack(np.divmod(self.codes, _STRIDE)) - _MAX_KEY
-
-    def pixels_of(self, batch: Batch) -> Ints:
-        return self.codes.searchsorted(_codes(batch))
+    places: dict[str, Ints]
+    """By path, (rows,) each row's position in a flattened (years, pixels) array."""
 
     def places_of(self, batch: Batch) -> Ints:
-        """Each row's position in a flattened (years, pixels) array."""
-        year = (batch.whole("year", *YEARS) - self.years[0]).astype(np.intp)
-        return year * len(self.codes) + self.pixels_of(batch)
+        return self.places[batch.path][batch.rows].astype(np.intp)
+
+    def pixels_of(self, batch: Batch) -> Ints:
+        return self.places_of(batch) % len(self.cells)
+
+    def held_by(self, raw: RawFile) -> Mask:
+        """(pixels,) those that have a row in the file."""
+        return self.taken_by(raw).reshape(len(self.years), -1).any(axis=0)
+
+    def taken_by(self, raw: RawFile) -> Mask:
+        taken = np.zeros(len(self.years) * len(self.cells), bool)
+        taken[self.places[raw.path]] = True
+        return taken
 
 
-def build_index(files: Sequence[RawFile]) -> tuple[Index, list[Mask]]:
-    """The index of all the files' pixels, and which of them each file holds."""
-    surveys = [_survey(raw) for raw in files]
-    years = np.concatenate([survey.years for survey in surveys])
-    index = Index(
-        codes=np.unique(np.concatenate([survey.codes for survey in surveys])),
-        years=np.arange(years.min(), years.max() + 1),
-    )
+def build_index(files: Sequence[RawFile]) -> Index:
+    """The index of the files' pixels together."""
     where = " with ".join(raw.path for raw in files)
-    _check_extent(index.cells, where)
-    size = len(index.codes) * len(index.years) * max(len(raw.slots) for raw in files)
-    if size > MAX_OBSERVATIONS:
-        raise InputError(
-            f"{where}: pixels × years × slots comes to {size:,}, more than the limit of "
-            f"{MAX_OBSERVATIONS:,}. Use a smaller area or fewer slots."
-        )
-    return index, [np.isin(index.codes, survey.codes) for survey in surveys]
+    keys = {raw.path: _read_keys(raw) for raw in files}
+    parts = [part for of_file in keys.values() for part in of_file]
+    low = np.min([part.min(axis=1) for part in parts], axis=0)
+    width, height, n_years = np.max([part.max(axis=1) for part in parts], axis=0) - low + 1
+    _check_extent(int(width), int(height), parts, where)
+
+    # From here on the grid is known to be small, and a look-up in it is faster than a search.
+    def cell(part: Ints) -> Ints:
+        return (part[0] - low[0]) * height + (part[1] - low[1])
+
+    present = np.zeros(width * height, bool)
+    for part in parts:
+        present[cell(part)] = True
+    cells = np.argwhere(present.reshape(width, height)) + low[:2]
+    _check_size(len(cells), int(n_years), max(len(raw.slots) for raw in files), where)
+    pixel = present.cumsum(dtype=np.int32) - 1
+    places = {
+        path: np.concatenate([(p[2] - low[2]) * len(cells) + pixel[cell(p)] for p in of_file])
+        for path, of_file in keys.items()
+    }
+    index = Index(cells, low[2] + np.arange(n_years), places)
+    for raw in files:
+        _check_unique(raw, index)
+    return index
 
 
 def find_city(files: Sequence[RawFile], cities: dict[str, CitySettings]) -> CitySettings:
@@ -91,39 +104,56 @@ def find_city(files: Sequence[RawFile], cities: dict[str, CitySettings]) -> City
     )
 
 
-def _codes(batch: Batch) -> Ints:
-    x, y = (batch.whole(key, -_MAX_KEY, _MAX_KEY).astype(np.int64) + _MAX_KEY for key in KEYS[:2])
-    return x * _STRIDE + y
-
-
-def _survey(raw: RawFile) -> Index:
+def _read_keys(raw: RawFile) -> list[Ints]:
+    """(KEYS, rows) of each batch."""
     raw.require(KEYS)
-    codes = np.empty(0, np.int64)
-    first, last = YEARS[::-1]
-    for batch in raw.batches(KEYS):
-        years = batch.whole("year", *YEARS)
-        first, last = min(first, years.min()), max(last, years.max())
-        found = _codes(batch)
-        if len(codes):
-            found = found[codes.take(codes.searchsorted(found), mode="clip") != found]
-        if len(found):
-            codes = np.sort(np.concatenate([codes, np.unique(found)]))
-        if len(codes) > MAX_PIXELS:
-            raise InputError(
-                f"{raw.path} has more than the limit of {MAX_PIXELS:,} pixels. Use a smaller area."
-            )
-    return Index(codes, np.arange(first, last + 1))
+    ranges = (-_MAX_KEY, _MAX_KEY), (-_MAX_KEY, _MAX_KEY), YEARS
+    return [
+        np.stack([batch.whole(key, *allowed) for key, allowed in zip(KEYS, ranges, strict=True)])
+        for batch in raw.batches(KEYS)
+    ]
 
 
-def _check_extent(cells: Ints, where: str) -> None:
-    width, height = np.ptp(cells, axis=0) + 1
+def _check_extent(width: int, height: int, keys: list[Ints], where: str) -> None:
     # The bound on a side catches a stray key in a city that is only a thin strip.
-    if width * height <= MAX_GRID_CELLS and max(width, height) <= 2 * MAX_GRID_CELLS**0.5:
+    max_side = 2 * MAX_GRID_CELLS**0.5
+    if width * height <= MAX_GRID_CELLS and max(width, height) <= max_side:
         return
-    x, y = cells[np.abs(cells - np.median(cells, axis=0)).max(axis=1).argmax()]
+    centre = np.median(np.hstack([part[:2, ::10] for part in keys]), axis=1, keepdims=True)
+
+    def farthest(cells: Ints) -> Ints:
+        return cells[:, np.abs(cells - centre).max(axis=0).argmax()]
+
+    x, y = farthest(np.column_stack([farthest(part[:2]) for part in keys]))
+    km = CELL_M / 1000
     raise InputError(
-        f"{where}, columns 'px_key' and 'py_key': the pixels span {width * CELL_M / 1000:,.0f} × "
-        f"{height * CELL_M / 1000:,.0f} km, more than the limit of {MAX_GRID_CELLS:,} cells, or "
-        f"{2 * MAX_GRID_CELLS**0.5 * CELL_M / 1000:.0f} km a side. The farthest has px_key {x} and "
-        f"py_key {y}. Remove stray rows, and check that the keys are metres / {CELL_M:.0f}."
+        f"{where}, columns 'px_key' and 'py_key': the pixels span {width * km:,.0f} × "
+        f"{height * km:,.0f} km, more than the limit of {MAX_GRID_CELLS:,} cells, or "
+        f"{max_side * km:.0f} km a side. The farthest has px_key {x} and py_key {y}. "
+        f"Remove stray rows, and check that the keys are metres / {CELL_M:.0f}."
+    )
+
+
+def _check_size(n_pixels: int, n_years: int, n_slots: int, where: str) -> None:
+    if n_pixels > MAX_PIXELS:
+        raise InputError(
+            f"{where}: {n_pixels:,} pixels, more than the limit of {MAX_PIXELS:,}. "
+            "Use a smaller area."
+        )
+    if n_pixels * n_years * n_slots > MAX_OBSERVATIONS:
+        raise InputError(
+            f"{where}: {n_pixels:,} pixels × {n_years} years × {n_slots} slots, more than the "
+            f"limit of {MAX_OBSERVATIONS:,}. Use a smaller area or fewer slots."
+        )
+
+
+def _check_unique(raw: RawFile, index: Index) -> None:
+    if np.count_nonzero(index.taken_by(raw)) == raw.n_rows:
+        return
+    places = np.sort(index.places[raw.path])
+    year, pixel = divmod(places[np.argmin(np.diff(places))], len(index.cells))
+    x, y = index.cells[pixel]
+    raise InputError(
+        f"{raw.path} has more than one row with px_key {x}, py_key {y} and year "
+        f"{index.years[year]}. Keep one row per pixel and year."
     )

@@ -8,7 +8,7 @@ import numpy as np
 from cityshift.arrays import Floats, Ints
 from cityshift.city import UNLABELLED, Labels
 from cityshift.readers.landsat_file import Batch, RawFile, open_raw
-from cityshift.readers.landsat_index import KEYS, Index
+from cityshift.readers.landsat_index import Index
 from cityshift.store import PathLike
 
 BUILT, USABLE, COVERAGE = "weighted_mean_year", "usable_label", "coverage"
@@ -26,26 +26,27 @@ def label_coverage(path: PathLike) -> Literal["none", "some", "all"]:
 
 def read_labels(raw: RawFile, index: Index, edges: Sequence[float]) -> Labels:
     """Each pixel's class; those that `raw` does not hold or date are UNLABELLED."""
-    built = np.full(len(index.codes), np.nan, np.float32)
+    built = np.full(len(index.cells), np.nan, np.float32)
     if raw.has(BUILT):
-        for batch in raw.batches([*KEYS[:2], BUILT, USABLE]):
+        for batch in raw.batches([BUILT, USABLE]):
             pixels, years = index.pixels_of(batch), _built(batch)
             _fill_unknown(built, pixels, years)
-            conflict = np.searchsorted(edges, built[pixels]) != np.searchsorted(edges, years)
+            first = built[pixels]
+            conflict = np.any([(first > edge) != (years > edge) for edge in edges], axis=0)
             batch.refuse(
                 BUILT,
                 conflict & ~np.isnan(years),
                 "is of another class than the same pixel's other rows. Give each pixel one year.",
             )
-    codes = np.where(np.isnan(built), UNLABELLED, np.searchsorted(edges, built))
+    codes = np.where(np.isnan(built), UNLABELLED, np.sum([built > e for e in edges], axis=0))
     return Labels(codes, tuple(str(k + 1) for k in range(len(edges) + 1)), ordered=True)
 
 
 def read_coverage(files: Sequence[RawFile], index: Index) -> Floats:
     """Each pixel's built share; NaN where no file gives it."""
-    coverage = np.full(len(index.codes), np.nan, np.float32)
+    coverage = np.full(len(index.cells), np.nan, np.float32)
     for raw in (raw for raw in files if raw.has(COVERAGE)):
-        for batch in raw.batches([*KEYS[:2], COVERAGE]):
+        for batch in raw.batches([COVERAGE]):
             _fill_unknown(coverage, index.pixels_of(batch), batch.numbers(COVERAGE))
     return coverage
 

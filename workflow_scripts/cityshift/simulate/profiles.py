@@ -48,10 +48,10 @@ class Ground:
     pixel_spread: float
     tint: float
     """The spread of each band's log reflectance between estates, beyond their looks."""
-    on_open_land: tuple[float, float]
-    """For classes 3 and 4, the share that replaced open land and not an older building."""
-    renovated: float
-    """The share of pixels that change at some time without getting a new date."""
+    shows_construction: tuple[float, float]
+    """For classes 3 and 4, the share whose series has a step at the register's year."""
+    other_works: float
+    """The share of the remaining pixels that have a step in some other year."""
     white_roofs: float
     """The share of class 4 that is brighter than the starter's cut."""
     yearly_noise: float
@@ -111,13 +111,13 @@ MADRID = Profile(
             (0.15, -0.15, -0.2, -0.4),
         ),
         open_land=(0.8, 0.1, 1.1, 0.1),
-        district_spread=0.27,
-        estate_spread=0.33,
-        pixel_spread=0.55,
+        district_spread=0.3,
+        estate_spread=0.48,
+        pixel_spread=0.4,
         tint=0.035,
-        on_open_land=(0.53, 0.6),
-        renovated=0.35,
-        white_roofs=0.008,
+        shows_construction=(0.7, 0.76),
+        other_works=0.14,
+        white_roofs=0.012,
         yearly_noise=0.25,
         winter_greenness=0.3,
     ),
@@ -150,20 +150,20 @@ AMSTERDAM = Profile(
     ),
     Ground(
         reflectance=(0.054, 0.074, 0.075, 0.175, 0.132, 0.096),
-        contrast=1.0,
+        contrast=1.25,
         eras=(
-            (-0.45, -0.52, 0.0, 0.05),
-            (0.05, 0.45, 0.0, 0.0),
+            (-0.42, -0.48, 0.0, 0.05),
+            (0.05, 0.42, 0.0, 0.0),
             (0.1, 0.1, -0.05, 0.0),
             (0.15, -0.2, -0.2, -0.05),
         ),
         open_land=(0.55, 1.8, 0.4, -0.2),
-        district_spread=0.2,
-        estate_spread=0.3,
-        pixel_spread=0.42,
-        tint=0.025,
-        on_open_land=(0.74, 0.68),
-        renovated=0.25,
+        district_spread=0.22,
+        estate_spread=0.41,
+        pixel_spread=0.36,
+        tint=0.015,
+        shows_construction=(0.76, 0.74),
+        other_works=0.1,
         white_roofs=0.002,
         yearly_noise=0.25,
         winter_greenness=-0.8,

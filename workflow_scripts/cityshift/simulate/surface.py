@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.random import Generator
+from scipy.special import ndtr
 
 from cityshift.arrays import Floats
 from cityshift.simulate.layout import Layout, smooth_field
@@ -36,31 +37,29 @@ class Surface:
     ground: Ground
     before: Floats
     after: Floats
-    finished: Floats
-    """When the building shows, which is not quite the register's year."""
+    changed: Floats
+    """When `before` turns into `after`; for most old buildings, long before the record."""
     share: Floats
-    """How much of the pixel the building's site takes."""
-    renovation: Floats
-    renovated: Floats
+    """How much of the pixel the change takes."""
+    density: Floats
     materials: Floats
     """(bands, pixels) reflectance of a look of zeros; each estate has its own."""
     restlessness: Floats
     """The size of the changes from year to year."""
 
     def look(self, rng: Generator, year: int) -> Floats:
-        age = year - self.finished
-        building = self.after + _FRESH * np.exp(-np.maximum(age, 0) / _WEATHERING_YEARS)
-        look = np.where(age >= 0, building, self.before)
+        age = year - self.changed
+        fresh = _FRESH * (self.share * np.exp(-np.maximum(age, 0) / _WEATHERING_YEARS))
+        look = np.where(age >= 0, self.after + fresh, self.before)
         look += _SITE * (self.share * ((age >= -2) & (age < 0)))
-        look += self.renovation * (year >= self.renovated)
         return look + self.restlessness * rng.standard_normal(look.shape, np.float32)
 
     def reflectance(self, rng: Generator, look: Floats, day: int) -> Floats:
         """(bands, pixels) on one day. A low sun throws long shadows, most so in dense streets."""
         winter = float(0.5 + 0.5 * np.cos(2 * np.pi * (day + 10) / 365)) ** 2
         seen = look + self.ground.yearly_noise * rng.standard_normal(look.shape, np.float32)
-        seen[0] -= winter * _WINTER_DARKENING * (1 + self.share)
-        seen[1] += winter * self.ground.winter_greenness * (2 - 2 * self.share)
+        seen[0] -= winter * _WINTER_DARKENING * (1 + self.density)
+        seen[1] += winter * self.ground.winter_greenness * (2 - 2 * self.density)
         seen[:2] += rng.normal(0, (0.15, 0.2))[:, None]
         return self.materials * np.exp(self.ground.contrast * _LOADINGS @ seen)
 
@@ -82,33 +81,35 @@ def build_surface(rng: Generator, layout: Layout, ground: Ground, structured: bo
             + ground.pixel_spread * by_pixel(rows)
         )
 
-    eras = np.array(ground.eras).T
-    own = variation(4)
-    after = eras[:, layout.era] + own
-    share = np.clip(layout.coverage + 0.2, 0, 1)
+    def chance() -> Floats:
+        """Uniform from 0 to 1, and alike within an estate."""
+        return ndtr(0.8 * by_estate(1)[0] + 0.6 * by_pixel(1)[0])
 
-    chance = np.array([0, 0, *ground.on_open_land])[layout.era]
-    luck = (0.5 * by_estate(1) + by_pixel(1))[0]
-    on_open_land = luck.argsort().argsort() < chance * n_pixels
-    open_land = np.array(ground.open_land)[:, None] + 0.7 * variation(4)
-    older_building = eras[:, rng.integers(2, size=n_pixels)] + own + 0.25 * by_pixel(4)
-    before = after + share * (np.where(on_open_land, open_land, older_building) - after)
-    white = (layout.era == 3) & (rng.random(n_pixels) < ground.white_roofs)
+    own = variation(4)
+    after = np.array(ground.eras).T[:, layout.era] + own
+    density = np.clip(layout.coverage + 0.3, 0, 1)
+
+    # The register and the images disagree both ways: a new date may show no change, and an old
+    # building's surroundings may be rebuilt.
+    shows = chance() < np.array([0, 0, *ground.shows_construction])[layout.era]
+    any_year = FIRST_YEAR + (LAST_YEAR - FIRST_YEAR) * chance()
+    other_works = np.where(chance() < ground.other_works, any_year, 0)
+    changed = np.where(shows, layout.built + 1.5 * by_pixel(1)[0], other_works)
+    share = density * np.where(shows, 1, 0.8)
+    before = after + share * (np.array(ground.open_land)[:, None] + 0.7 * variation(4) - after)
+    white = shows & (layout.era == 3) & (rng.random(n_pixels) < ground.white_roofs)
     after = np.where(white, _WHITE_ROOF + 0.3 * own, after)
 
-    # Old buildings change too: new roofs, and building sites next door.
-    renovation = (0.45 * by_pixel(4) - 0.2 * np.array(ground.open_land)[:, None]) * (
-        rng.random(n_pixels) < ground.renovated
+    tint = ground.tint * (
+        by_estate(len(ground.reflectance)) + 0.4 * by_pixel(len(ground.reflectance))
     )
-    tint = ground.tint * (by_estate(len(ground.reflectance)) + 0.4 * by_pixel(len(ground.reflectance)))
     parts = {
         "materials": np.array(ground.reflectance)[:, None] * np.exp(tint),
         "before": before,
         "after": after,
-        "finished": layout.built + 1.5 * by_pixel(1)[0],
-        "share": share * np.where(on_open_land, 1, 0.5),
-        "renovation": renovation,
-        "renovated": rng.uniform(FIRST_YEAR, LAST_YEAR, n_pixels),
+        "changed": changed,
+        "share": share,
+        "density": density,
         "restlessness": 0.6 * ground.yearly_noise * np.exp(0.5 * variation(1)[0]),
     }
     return Surface(ground, **{name: part.astype(np.float32) for name, part in parts.items()})
