@@ -47,9 +47,9 @@ alignment:
 # The source model.
 model:
   lightgbm:
-    rounds: 150
+    rounds: 100
     leaves: 31
-    learning_rate: 0.06
+    learning_rate: 0.09
     column_share: 0.3  # of the features, for each tree
     bins: 63
   classifier: null  # in place of LightGBM, e.g. sklearn.ensemble:RandomForestClassifier

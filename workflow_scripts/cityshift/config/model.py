@@ -110,9 +110,9 @@ class Alignment(Section):
 
 
 class Boosting(Section):
-    rounds: Count = 150
+    rounds: Count = 100
     leaves: Annotated[int, Field(ge=2, le=4096)] = 31
-    learning_rate: Positive = 0.06
+    learning_rate: Positive = 0.09
     column_share: Annotated[float, Field(gt=0, le=1)] = 0.3
     bins: Annotated[int, Field(ge=2, le=255)] = 63
 
