@@ -1,8 +1,8 @@
 # The figures, the tables for a paper, and the page that gathers them.
 
-REPORT = OUT + "/report.html"
-FIGURE = OUT + "/summary/figures/{name}.{suffix}"
-EXHIBIT = OUT + "/summary/tables/{name}.{suffix}"
+REPORT = f"{OUT}/report.html"
+FIGURE = f"{OUT}/summary/figures/{{name}}.{{suffix}}"
+EXHIBIT = f"{OUT}/summary/tables/{{name}}.{{suffix}}"
 FINDINGS = {
     "tables": [path for path in TABLES if path.endswith(".parquet")],
     "provenance": rules.summarise_run.output.provenance,
@@ -33,12 +33,11 @@ REPORT_FILES = [
     *settings_under("summary"),
 ]
 
-
-def reported(pattern, category, names, *suffixes):
-    """Outputs that `snakemake --report` shows."""
-    labels = [{"name": name, "suffix": suffix} for name in names for suffix in suffixes]
-    return [report(pattern.format(**each), category=category, labels=each) for each in labels]
-
+# Outputs that `snakemake --report` shows.
+shown = lambda path, category, **keys: report(path.format(**keys), category=category, labels=keys)
+reported = lambda pattern, category, names, *suffixes: [
+    shown(pattern, category, name=name, suffix=suffix) for name in names for suffix in suffixes
+]
 
 for family, names in CHARTS.items():
 
@@ -52,9 +51,9 @@ for family, names in CHARTS.items():
             png=reported(FIGURE, "Figures", names, "png"),
             pdf=reported(FIGURE, "Figures", names, "pdf"),
         log:
-            LOGS + f"/draw_charts/{family}.log",
+            f"{LOGS}/draw_charts/{family}.log",
         benchmark:
-            LOGS + f"/draw_charts/{family}.tsv"
+            f"{LOGS}/draw_charts/{family}.tsv"
         localrule: True
         conda:
             ENV
@@ -82,9 +81,9 @@ rule write_report:
         markdown=reported(EXHIBIT, "Tables", EXHIBITS, "md"),
         latex=reported(EXHIBIT, "Tables", EXHIBITS, "tex"),
     log:
-        LOGS + "/write_report.log",
+        f"{LOGS}/write_report.log",
     benchmark:
-        LOGS + "/write_report.tsv"
+        f"{LOGS}/write_report.tsv"
     localrule: True
     conda:
         ENV

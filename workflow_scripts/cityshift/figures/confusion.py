@@ -35,9 +35,9 @@ def draw_confusion(found: Findings) -> Figure:
     cell = side / count
     upright = widest > cell - 0.05
     foot = 0.45 + (widest if upright else 0.15)
-    pitch = side + foot + 0.3
+    pitch = side + foot + 0.45
 
-    height = pitch * (len(matrices) // across) - 0.15
+    height = pitch * (len(matrices) // across) - 0.3
     figure = sheet.sheet("Confusion proportions", height)
     for i, (title, cells) in enumerate(matrices.items()):
         line, column = divmod(i, across)

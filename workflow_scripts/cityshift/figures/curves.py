@@ -10,7 +10,6 @@ from matplotlib.lines import Line2D
 
 from cityshift.figures import sheet
 from cityshift.report.findings import Findings
-from cityshift.report.summary import PINNED
 
 COLOURS = (sheet.BLUE, sheet.ORANGE, sheet.GREEN, sheet.PINK, sheet.SKY, sheet.RED, sheet.BLACK)
 MARKERS = "osD^vPX<>"
@@ -20,6 +19,8 @@ TITLES = {
 }
 MIN_BAND_ROWS = 30
 """A band of distances with fewer rows in an average draw is mostly noise."""
+MIN_SCALE = 0.2
+"""A narrower range of F1 would make noise look like a finding."""
 HEIGHT = 3.3
 Key = tuple[str, dict[str, Any]]
 """A legend's entry: its text and the style of its line."""
@@ -67,19 +68,24 @@ def draw_distance(found: Findings) -> Figure:
     bands = bands[bands["rows"] >= MIN_BAND_ROWS * found.run["protocol"]["repeats"]]
     bands = bands.assign(edge=bands["to_m"].where(np.isfinite(bands["to_m"]), 2 * bands["from_m"]))
     hollow: dict[str, Any] = {"linestyle": "", "markerfacecolor": "white"}
-    key = ("a class is absent", {"color": sheet.GREY, "marker": "o", **hollow})
+    key = ("a class is absent, so not comparable", {"color": sheet.GREY, "marker": "o", **hollow})
     keys = [key] if bands["classes_absent"].any() else []
     figure, panels = _frame(found, f"{title}, with {found.leader.n} labels per class", keys)
 
     edges = np.unique(bands["edge"])
-    ticks = edges[:: 1 + int(np.ptp(np.log2(edges))) // 8] if len(edges) else edges
+    ticks = edges[:: 1 + round(np.ptp(np.log2(edges))) // 7] if len(edges) else edges
     for split, axes in panels.items():
         here = bands[bands["split"] == split]
         for rank, method in enumerate(found.methods):
             cells = here[here["method"] == method]
-            axes.plot(np.log2(cells["edge"]), cells["macro_f1"], **_style(rank))
-            cells = cells[cells["classes_absent"] > 0]
-            axes.plot(np.log2(cells["edge"]), cells["macro_f1"], **_style(rank) | hollow)
+            x, score, whole = (
+                np.log2(cells["edge"]),
+                cells["macro_f1"],
+                cells["classes_absent"] == 0,
+            )
+            axes.plot(x[whole], score[whole], **_style(rank))
+            # A mean over fewer classes is another measure, so it stays off the line.
+            axes.plot(x[~whole], score[~whole], **_style(rank) | hollow)
         if here.empty:
             sheet.say(axes, "Too few scored rows at any distance.")
         axes.set_xticks(np.log2(ticks), map(_length, ticks))
@@ -107,13 +113,10 @@ def _frame(found: Findings, title: str, extra: Sequence[Key]) -> tuple[Figure, d
     """A panel for each split on one scale, above a legend of the methods."""
     keys = [(sheet.short(found.marked(m)), _style(rank)) for rank, m in enumerate(found.methods)]
     labels, styles = zip(*keys, *extra, strict=True)
-    pinned = any("†" in label for label in labels)
-    foot = sheet.legend_shape(labels, sheet.WIDTH - 0.7)[1] + sheet.LINE * pinned + 0.05
+    foot = sheet.legend_shape(labels, sheet.WIDTH - 0.7)[1] + 0.05
     figure = sheet.sheet(title, HEIGHT + foot + 0.6)
     handles = [Line2D([], [], **style) for style in styles]
     sheet.legend(figure, handles, labels, 0.7, foot, sheet.WIDTH - 0.7)
-    if pinned:
-        sheet.write(figure, 0.7, 0.08, PINNED, color=sheet.GREY, size=8)
 
     pitch = (sheet.WIDTH - 0.3) / len(found.splits)
     panels: dict[str, Axes] = {}
@@ -129,5 +132,6 @@ def _frame(found: Findings, title: str, extra: Sequence[Key]) -> tuple[Figure, d
 
 def _finish(figure: Figure) -> Figure:
     low, high = figure.axes[0].get_ylim()
-    figure.axes[0].set_ylim(max(low, -0.02), min(high, 1.02))
+    more = max(MIN_SCALE - (high - low), 0) / 2
+    figure.axes[0].set_ylim(max(low - more, -0.02), min(high + more, 1.02))
     return figure

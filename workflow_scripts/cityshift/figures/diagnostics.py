@@ -8,6 +8,7 @@ from cityshift.report.findings import Findings
 WIDTH = sheet.WIDTH / 2
 HEIGHT = 3.0
 MOST_MOVED = 12
+MIN_BIN_ROWS = 20
 STAGES = {"raw": (sheet.ORANGE, "s"), "calibrated": (sheet.BLUE, "o")}
 
 
@@ -33,9 +34,10 @@ def draw_calibration(found: Findings) -> Figure:
     for stage, (colour, marker) in STAGES.items():
         bins = found.rows("calibration", stage=stage)
         label = f"{stage}: error {bins['calibration_error'].iloc[0]:.3f}"
+        bins = bins[bins["rows"] >= MIN_BIN_ROWS]
         x, y = bins["confidence"], bins["accuracy"]
         axes.plot(x, y, color=colour, marker=marker, markersize=4.5, clip_on=False, label=label)
     axes.set(xlim=(0, 1), ylim=(0, 1), xlabel="Confidence", ylabel="Share that is right")
-    axes.legend(loc="upper left")
+    axes.legend(loc="lower right")
     axes.grid()
     return figure

@@ -7,7 +7,6 @@ from cityshift.figures import sheet
 from cityshift.figures.heat import heat_map
 from cityshift.harness.regimes import REGIMES
 from cityshift.report.findings import Findings, verdict_of
-from cityshift.report.summary import PINNED
 
 ROW = 0.28
 VERDICT = 0.9
@@ -23,10 +22,8 @@ def draw_harness(found: Findings) -> Figure:
     reach = float(np.clip(np.abs(predicted).max(), 0.01, 0.06)) * 1.4
     diverging = "RdBu", -reach, reach
 
-    height, foot = ROW * len(table), 0.35 + sheet.LINE * table["pinned"].any()
+    height, foot = ROW * len(table), 0.35
     figure = sheet.sheet("Strategies on shifted source folds", height + foot)
-    if table["pinned"].any():
-        sheet.write(figure, 0.1, 0.08, PINNED, color=sheet.GREY, size=8)
     left = 0.25 + 1.15 * sheet.inches(names)
     cell = (sheet.WIDTH - left - VERDICT - GAP - 0.15) / (6 + found.scorable)
 
@@ -38,7 +35,7 @@ def draw_harness(found: Findings) -> Figure:
 
     left += 4 * cell + GAP
     gained = sheet.panel(figure, left, foot, 2 * cell, height, title="Gain over argmax", yticks=[])
-    heat_map(gained, predicted, "+z.3f", diverging)
+    heat_map(gained, predicted, "+.3f", diverging)
     gained.set_xticks(range(2), ["mean", "worst regime"])
     for i, row in enumerate(table.itertuples()):
         weight, ink = "bold" if row.chosen else "normal", "black" if row.ship else sheet.GREY
@@ -48,6 +45,6 @@ def draw_harness(found: Findings) -> Figure:
     if real is not None:
         left += 2 * cell + VERDICT
         card = sheet.panel(figure, left, foot, cell, height, title="Real gain", yticks=[])
-        heat_map(card, real, "+z.3f", diverging)
+        heat_map(card, real, "+.3f", diverging)
         card.set_xticks([0], ["on the target"])
     return figure

@@ -20,6 +20,7 @@ from cityshift.report.mapped import Mapped
 SIDE = 4.6
 """The largest width and height of a map, in inches."""
 GAP = (sheet.WIDTH - 2 * SIDE) / 2
+SCALE_BAR = 0.25
 PAPER, UNKNOWN = "#eceef0", "#bcc2c8"
 OUTCOMES = {"right": sheet.SKY, "wrong": sheet.RED, "shot": sheet.BLACK, "no label": UNKNOWN}
 FEW = 0.05
@@ -41,7 +42,7 @@ def draw_maps(mapped: Mapped | None) -> Figure:
         return sheet.empty("Maps of the target", "No draw was possible, so there is no map.")
     layers = _layers(mapped)
     canvas = fit_canvas(mapped.xy, *[int(SIDE * sheet.DPI)] * 2)
-    height = max(canvas.shape[0] / sheet.DPI, 1.0)
+    height = canvas.shape[0] / sheet.DPI + SCALE_BAR
     feet = [
         max(sheet.legend_shape([name for name, _ in layer.key] or [""], SIDE)[1] for layer in pair)
         for pair in (layers[:2], layers[2:])
@@ -112,10 +113,9 @@ def _paint(axes: Axes, canvas: Canvas, owners: Ints, layer: Layer, height: float
     image = np.vstack([layer.colours, rgb(PAPER)]).astype(np.uint8)[owners]
     axes.imshow(image, interpolation="none", aspect="auto")
 
-    lines, columns = canvas.shape
-    across, up = SIDE * sheet.DPI, height * sheet.DPI
-    west, south = (columns - across) / 2, (lines + up) / 2
-    axes.set(xlim=(west, west + across), ylim=(south, south - up), facecolor=PAPER)
+    across, south = SIDE * sheet.DPI, height * sheet.DPI
+    west = (canvas.shape[1] - across) / 2
+    axes.set(xlim=(west, west + across), ylim=(south, 0), facecolor=PAPER)
     axes.set(xticks=[], yticks=[])
     axes.spines[:].set_visible(False)
 
@@ -123,8 +123,7 @@ def _paint(axes: Axes, canvas: Canvas, owners: Ints, layer: Layer, height: float
     start, line = west + 14, south - 12
     axes.plot([start, start + metres / canvas.pixel_m], [line, line], color="black", linewidth=2)
     label = f"{metres / 1000:g} km" if metres >= 1000 else f"{metres:g} m"
-    backing = {"facecolor": PAPER, "edgecolor": "none", "alpha": 0.8, "pad": 1}
-    axes.text(start, line - 10, label, size=8, bbox=backing)
+    axes.text(start, line - 10, label, size=8)
 
 
 def _round_down(length: float) -> float:

@@ -12,9 +12,11 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
 from cityshift.palette import class_colours
+from cityshift.report.summary import PINNED
 from cityshift.store import PathLike, atomic
 
 WIDTH = 9.6
@@ -49,7 +51,10 @@ def publish(draw: Callable[[], Figure], stamp: str, paths: Iterable[PathLike]) -
         mpl.rcParams.update(STYLE)
         figure = draw()
         colour = RED if "SIMULATED" in stamp else GREY
-        write(figure, 0.1, figure.get_figheight() - 0.45, stamp, color=colour)
+        width, height = figure.get_size_inches()
+        write(figure, 0.1, height - 0.45, stamp, color=colour)
+        if any("†" in text.get_text() for text in figure.findobj(Text)):
+            write(figure, width - 0.1, height - 0.45, PINNED, color=GREY, size=8, ha="right")
         for path in paths:
             with atomic(path) as partial:
                 figure.savefig(partial, dpi=DPI, metadata=_UNDATED.get(Path(path).suffix))

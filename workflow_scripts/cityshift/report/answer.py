@@ -81,13 +81,14 @@ def _district(found: Findings, leader: Leader) -> str:
         return "The district split has no score, because no draw was possible there."
     levels = [set(found.curve(leader.method, split)["n"]) for split in found.splits]
     text = (
-        f"**On the district split it scores {row['macro_f1']:.3f}** ({_interval(row)})"
-        f"{'' if levels[0] == levels[1] else ', over those n that could be drawn there'}. There "
+        f"**It scores {row['macro_f1']:.3f} on the district split** ({_interval(row)}), where "
         f"{WHERE['district']}."
     )
+    if levels[0] != levels[1]:
+        text += " That average covers only those n that could be drawn there."
     top = found.ranking("district").iloc[0]
     if top["macro_f1"] > row["macro_f1"]:
-        text += f" The highest is {top['macro_f1']:.3f}, by {_name(found, top['method'])}."
+        text += f" The highest there is {top['macro_f1']:.3f}, by {_name(found, top['method'])}."
     return text
 
 

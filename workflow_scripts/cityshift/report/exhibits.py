@@ -55,7 +55,7 @@ def _with_dagger_note(exhibit: Exhibit) -> Exhibit:
 
 
 def _gain(value: float) -> str:
-    return number(value, "+z.3f").replace("-", "−")
+    return number(value, "+.3f").replace("-", "−")
 
 
 def _range(row: Any, show: Any = number) -> str:

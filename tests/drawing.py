@@ -1,0 +1,25 @@
+"""What the tests of the report and of its maps share."""
+
+import pandas as pd
+from matplotlib.text import Text
+
+import cities
+from cityshift.city import Labels
+from cityshift.figures.sheet import publish
+from cityshift.report.findings import read_findings
+
+TARGET = cities.city(1, shift=0.5)
+XY = TARGET[["x", "y"]].to_numpy()
+LABELS = Labels(pd.Index(cities.CLASSES).get_indexer(TARGET["label"]), tuple(cities.CLASSES))
+
+
+def findings_of(project):
+    summary = project.results / "summary"
+    return read_findings(summary.glob("*.parquet"), summary / "provenance.json")
+
+
+def drawn(draw, subject, tmp_path, stamp="tiny"):
+    """The figure, once it has been rendered, and all its text."""
+    figures = []
+    publish(lambda: figures.append(draw(subject)) or figures[0], stamp, [tmp_path / "figure.png"])
+    return figures[0], [text.get_text() for text in figures[0].findobj(Text)]
