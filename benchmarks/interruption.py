@@ -51,9 +51,7 @@ def main() -> None:
         )
         if "kills" in options.trials:
             # Late enough to get past start-up most times, early enough to hit one run many times.
-            latest = start_up + whole / 5
-            moments = (rng.uniform(start_up / 2, latest) for _ in range(100 * options.kills))
-            survive_kills(fresh, clean, options.kills, moments)
+            survive_kills(fresh, clean, options.kills, start_up + whole / 5, rng)
         if "truncation" in options.trials:
             survive_truncation(clean.copy(folder / "truncated"), clean, rng)
         if "disk" in options.trials:
@@ -73,15 +71,17 @@ def compare(project: Project, clean: Project) -> None:
     print("  finished with the clean run's numbers, byte for byte", flush=True)
 
 
-def survive_kills(fresh: Project, clean: Project, count: int, moments: Iterator[float]) -> None:
+def survive_kills(
+    fresh: Project, clean: Project, count: int, latest: float, rng: random.Random
+) -> None:
     """Kill each rerun in turn, and start afresh whenever one gets to the end."""
     kills = 0
     while kills < count:
-        project = fresh.copy(fresh.folder.with_name(f"killed-{kills}-{time.monotonic_ns()}"))
+        project = fresh.copy(fresh.folder.with_name("killed"))
         with ExitStack() as groups:  # orphans are left alone until the numbers are compared
             while True:
                 run = groups.enter_context(running(project))
-                moment = next(moments) if kills < count else None
+                moment = rng.uniform(0, latest) if kills < count else None
                 try:
                     if run.wait(moment):
                         sys.exit(f"A rerun failed:\n{project.read('console.txt')}")
@@ -95,6 +95,7 @@ def survive_kills(fresh: Project, clean: Project, count: int, moments: Iterator[
                 if is_locked(project):
                     project.run("--unlock")
             compare(project, clean)
+        shutil.rmtree(project.folder)
 
 
 def survive_truncation(project: Project, clean: Project, rng: random.Random) -> None:

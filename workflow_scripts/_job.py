@@ -54,6 +54,8 @@ def _is_alive(pid: int) -> bool:
 def _log_cause(kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:
     if isinstance(error, InputError):
         text = f"{CAUSE}{error}\n"
+    elif isinstance(error, KeyboardInterrupt):
+        text = f"{CAUSE}Interrupted. Run again to continue.\n"
     else:
         text = "".join(traceback.format_exception(error)) + f"{CAUSE}{kind.__name__}: {error}\n"
     try:

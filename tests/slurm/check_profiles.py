@@ -58,10 +58,12 @@ def test_a_cluster_gives_the_local_numbers(finished, tmp_path, profile):
     console = submit(project, profile, "summary")
     assert project.numbers() == finished.numbers()
 
-    states = [state for state, _ in submitted(project.folder)]
-    assert set(states) == {"COMPLETED"}, "a job needed a second attempt"
-    rules = re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", console)
-    assert len(states) < len([rule for rule in rules if rule != "write_settings"]) - 1
+    assert {state for state, _ in submitted(project.folder)} == {"COMPLETED"}, "a job was retried"
+    rule_of = dict(re.findall(r"Finished jobid: (\d+) \(Rule: (\w+)\)", console))
+    ids = re.findall(r"[Jj]ob (\d+) (?:has been submitted|with external jobid)", console)
+    remote = {rule_of[job] for job in ids}
+    assert {"fit_fold", "adapt_draws_0", "score_method"} <= remote
+    assert not {"write_settings", "draw_shots"} & remote
 
 
 def test_a_job_killed_for_memory_gets_more(finished, project, tmp_path, profile):
@@ -81,6 +83,7 @@ def test_a_job_killed_for_memory_gets_more(finished, project, tmp_path, profile)
 
 
 def test_a_failed_jobs_cause_and_log_reach_the_console(project, profile):
+    """Then the scheduler refuses the same job, and the old log must not pass for the cause."""
     (project.folder / "broken.py").write_text(BROKEN)
     project.set("adapters", "source_only", {"kind": "broken.py"})
     console = submit(project, profile, f"results/tiny/{SHARD}", "--retries", "0", fails=True)
@@ -88,3 +91,7 @@ def test_a_failed_jobs_cause_and_log_reach_the_console(project, profile):
     cause, logs = console.splitlines()[-2:]
     assert cause == "cityshift: ConnectionError: the licence server is down"
     assert "Traceback" in project.read(re.search(r"log: ([^;)]+)", logs)[1])
+
+    too_much = ["--set-resources", "adapt_without_shots:mem_mb=999999", "--retries", "0"]
+    console = submit(project, profile, f"results/tiny/{SHARD}", *too_much, fails=True)
+    assert "could not be submitted" in console and "licence" not in console
