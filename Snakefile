@@ -18,6 +18,7 @@ if Path("config.yaml").exists() and not Path("config.yaml").samefile(HOME / "con
 
 
 include: "rules/common.smk"
+include: "rules/settings.smk"
 include: "rules/features.smk"
 include: "rules/model.smk"
 include: "rules/harness.smk"

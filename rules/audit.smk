@@ -1,11 +1,11 @@
 # How much leaky folds flatter a model, and how far apart the two cities are.
 
-AUDIT = OUT + "/audit/{scheme}/fold={fold}.npz"
+AUDIT = f"{OUT}/audit/{{scheme}}/fold={{fold}}.npz"
 AUDIT_FILES = [
     *expand(AUDIT, scheme=["random", "blocks"], fold=range(N_FOLDS)),
     AUDIT.format(scheme="region", fold=0),
 ]
-SHIFT = OUT + "/audit/shift.npz"
+SHIFT = f"{OUT}/audit/shift.npz"
 
 declare("audit", "audit_fold", MODEL_CODE, model=RUN.model)
 declare("audit", "diagnose_shift")
@@ -23,9 +23,9 @@ rule audit_fold:
     output:
         confusion=AUDIT,
     log:
-        LOGS + "/audit_fold/{scheme}_{fold}.log",
+        f"{LOGS}/audit_fold/{{scheme}}_{{fold}}.log",
     benchmark:
-        LOGS + "/audit_fold/{scheme}_{fold}.tsv"
+        f"{LOGS}/audit_fold/{{scheme}}_{{fold}}.tsv"
     priority: 15
     conda:
         ENV
@@ -47,9 +47,9 @@ rule diagnose_shift:
     output:
         shift=SHIFT,
     log:
-        LOGS + "/diagnose_shift.log",
+        f"{LOGS}/diagnose_shift.log",
     benchmark:
-        LOGS + "/diagnose_shift.tsv"
+        f"{LOGS}/diagnose_shift.tsv"
     priority: 15
     conda:
         ENV

@@ -4,12 +4,11 @@ import json
 import marshal
 import os
 import sys
-from functools import partial
 
 # Jobs must run the package that lies beside these rules, even if another copy is installed.
 SCRIPTS = HOME / "workflow_scripts"
 sys.path.insert(0, str(SCRIPTS))
-os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(SCRIPTS), os.getenv("PYTHONPATH")]))
+os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [str(SCRIPTS), os.getenv("PYTHONPATH")])))
 
 # On a full disk Python can cache half a module, and then fails to import it for good.
 if workflow.is_main_process:
@@ -87,6 +86,58 @@ def minutes(per_input_mb):
     return lambda _, input, attempt: int(10 + per_input_mb * input.size_mb) << (attempt - 1)
 
 
+def checksums(*prefixes):
+    return {key: value for key, value in CHECKSUMS.items() if key.startswith(prefixes)}
+
+
+def label_coverage():
+    if IS_TABLE:
+        from cityshift.readers.table import label_coverage
+
+        return label_coverage(DATASET)
+    from cityshift.readers.landsat import label_coverage
+
+    return label_coverage(DATASET.target.path)
+
+
+def decision_inputs(method):
+    """What deciding for a method needs. Only one that says `chosen` waits for a verdict."""
+    verdicts = {"strategy": CHOSEN_STRATEGY, "smoothing": CHOSEN_SMOOTHING}
+    chosen = {key: path for key, path in verdicts.items() if RUN.methods[method][key] == CHOSEN}
+    return {"regimes": REGIMES, "aligned": TARGET_ALIGNED, **chosen}
+
+
+def decision_code(method):
+    strategy = RUN.methods[method]["strategy"]
+    return [] if strategy == CHOSEN else files_of("strategies", strategy)
+
+
+def draw_files(split):
+    return [
+        DRAWS.format(split=split, n=n, first=b[0], last=b[-1]) for n, b in PROTOCOL.cells(split)
+    ]
+
+
+def shard_files(adapter, split):
+    return [
+        SHARD.format(adapter=adapter, split=split, n=n, repeat=repeat)
+        for n, batch in PROTOCOL.cells(split)
+        for repeat in batch
+    ]
+
+
+def predict_files(_):
+    if not CAN_MAP:
+        sys.exit(f"cityshift: predict.method: {RECOMMENDED!r} is not among the methods.")
+    return [*PREDICTION, *SUBMISSION_FILES, *settings_under(*UPSTREAM, "contexts", "predict")]
+
+
+def reported(pattern, category, names, *suffixes):
+    """Outputs that `snakemake --report` shows."""
+    keys = [{"name": name, "suffix": suffix} for name in names for suffix in suffixes]
+    return [report(pattern.format(**key), category=category, labels=key) for key in keys]
+
+
 wildcard_constraints:
     city="source|target",
     split="official|district",
@@ -95,20 +146,3 @@ wildcard_constraints:
     method=NAME,
     n=r"\d+",
     fold=r"\d+",
-
-
-rule write_settings:
-    output:
-        "results/{folder}/.settings/{script}-{hash,[0-9a-f]+}.json",
-    log:
-        "logs/{folder}/.settings/{script}-{hash}.log",
-    priority: 100
-    localrule: True
-    conda:
-        ENV
-    params:
-        text=lambda _, output: SETTINGS[output[0]],
-        stem=lambda _, output: output[0].rpartition("-")[0],
-    shell:
-        "(rm -f {params.stem:q}-*.json && printf '%s\\n' {params.text:q} >{params.stem:q}.partial"
-        " && mv {params.stem:q}.partial {output:q}) 2>{log:q}"

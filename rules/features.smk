@@ -3,11 +3,11 @@
 from cityshift.config.landsat import LandsatSettings
 from cityshift.config.table import TableInput
 
-FEATURES = OUT + "/features/{city}.parquet"
-ROWS = OUT + "/features/{city}_rows.parquet"
-LABELS = OUT + "/labels/{city}.parquet"
-ALIGNED = OUT + "/aligned/{city}.npz"
-SIMULATED = OUT + "/raw/{city}.parquet"
+FEATURES = f"{OUT}/features/{{city}}.parquet"
+ROWS = f"{OUT}/features/{{city}}_rows.parquet"
+LABELS = f"{OUT}/labels/{{city}}.parquet"
+ALIGNED = f"{OUT}/aligned/{{city}}.npz"
+SIMULATED = f"{OUT}/raw/{{city}}.parquet"
 SOURCE_FEATURES, TARGET_FEATURES = expand(FEATURES, city=CITIES)
 SOURCE_ROWS, TARGET_ROWS = expand(ROWS, city=CITIES)
 SOURCE_LABELS, TARGET_LABELS = expand(LABELS, city=CITIES)
@@ -16,20 +16,6 @@ SOURCE_ALIGNED, TARGET_ALIGNED = expand(ALIGNED, city=CITIES)
 IS_TABLE = DATASET.format == "table"
 READER_KEYS = set((TableInput if IS_TABLE else LandsatSettings).model_fields)
 READING = DATASET.model_dump(include=READER_KEYS)
-
-
-def checksums(*prefixes):
-    return {key: value for key, value in CHECKSUMS.items() if key.startswith(prefixes)}
-
-
-def label_coverage():
-    if IS_TABLE:
-        from cityshift.readers.table import label_coverage
-
-        return label_coverage(DATASET)
-    from cityshift.readers.landsat import label_coverage
-
-    return label_coverage(DATASET.target.path)
 
 
 # Whether the target has labels decides which jobs exist. The answer is kept, to start quickly.
@@ -49,9 +35,9 @@ if RUN.simulated:
         output:
             raw=SIMULATED,
         log:
-            LOGS + "/simulate_city/{city}.log",
+            f"{LOGS}/simulate_city/{{city}}.log",
         benchmark:
-            LOGS + "/simulate_city/{city}.tsv"
+            f"{LOGS}/simulate_city/{{city}}.tsv"
         priority: 50
         conda:
             ENV
@@ -74,9 +60,9 @@ if IS_TABLE:
             rows=expand(ROWS, city=CITIES),
             labels=expand(LABELS, city=CITIES),
         log:
-            LOGS + "/read_tables.log",
+            f"{LOGS}/read_tables.log",
         benchmark:
-            LOGS + "/read_tables.tsv"
+            f"{LOGS}/read_tables.tsv"
         priority: 50
         conda:
             ENV
@@ -106,9 +92,9 @@ else:
             rows=ROWS,
             labels=LABELS,
         log:
-            LOGS + "/read_landsat/{city}.log",
+            f"{LOGS}/read_landsat/{{city}}.log",
         benchmark:
-            LOGS + "/read_landsat/{city}.tsv"
+            f"{LOGS}/read_landsat/{{city}}.tsv"
         priority: 50
         conda:
             ENV
@@ -135,9 +121,9 @@ rule align_features:
     output:
         aligned=ALIGNED,
     log:
-        LOGS + "/align_features/{city}.log",
+        f"{LOGS}/align_features/{{city}}.log",
     benchmark:
-        LOGS + "/align_features/{city}.tsv"
+        f"{LOGS}/align_features/{{city}}.tsv"
     priority: 50
     conda:
         ENV

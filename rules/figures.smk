@@ -33,12 +33,6 @@ REPORT_FILES = [
     *settings_under("summary"),
 ]
 
-# Outputs that `snakemake --report` shows.
-shown = lambda path, category, **keys: report(path.format(**keys), category=category, labels=keys)
-reported = lambda pattern, category, names, *suffixes: [
-    shown(pattern, category, name=name, suffix=suffix) for name in names for suffix in suffixes
-]
-
 for family, names in CHARTS.items():
 
     rule:

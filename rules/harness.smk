@@ -1,10 +1,10 @@
 # The shift harness: strategies and smoothing are judged on the source alone.
 
-CELLS = OUT + "/harness/strategies/{strategy}/cells.npz"
+CELLS = f"{OUT}/harness/strategies/{{strategy}}/cells.npz"
 ALL_CELLS = expand(CELLS, strategy=RUN.strategies)
-SMOOTHING_CELLS = OUT + "/harness/smoothing.npz"
-CHOSEN_STRATEGY = OUT + "/summary/chosen_strategy.json"
-CHOSEN_SMOOTHING = OUT + "/harness/chosen_smoothing.json"
+SMOOTHING_CELLS = f"{OUT}/harness/smoothing.npz"
+CHOSEN_STRATEGY = f"{OUT}/summary/chosen_strategy.json"
+CHOSEN_SMOOTHING = f"{OUT}/harness/chosen_smoothing.json"
 HARNESS = CONFIG.harness.model_dump(include={"repeats", "concentration", "seed"})
 
 for name, strategy in RUN.strategies.items():
@@ -24,18 +24,6 @@ declare(
 declare("summary", "choose_strategy", strategies=list(RUN.strategies.items()))
 
 
-def rule_inputs(method):
-    """What deciding for a method needs. Only one that says `chosen` waits for a verdict."""
-    verdicts = {"strategy": CHOSEN_STRATEGY, "smoothing": CHOSEN_SMOOTHING}
-    chosen = {key: path for key, path in verdicts.items() if RUN.methods[method][key] == CHOSEN}
-    return {"regimes": REGIMES, "aligned": TARGET_ALIGNED, **chosen}
-
-
-def rule_code(method):
-    strategy = RUN.methods[method]["strategy"]
-    return [] if strategy == CHOSEN else files_of("strategies", strategy)
-
-
 rule score_harness:
     input:
         regimes=REGIMES,
@@ -43,9 +31,9 @@ rule score_harness:
     output:
         cells=CELLS,
     log:
-        LOGS + "/score_harness/{strategy}.log",
+        f"{LOGS}/score_harness/{{strategy}}.log",
     benchmark:
-        LOGS + "/score_harness/{strategy}.tsv"
+        f"{LOGS}/score_harness/{{strategy}}.tsv"
     conda:
         ENV
     resources:
@@ -62,9 +50,9 @@ rule choose_strategy:
     output:
         chosen=CHOSEN_STRATEGY,
     log:
-        LOGS + "/choose_strategy.log",
+        f"{LOGS}/choose_strategy.log",
     benchmark:
-        LOGS + "/choose_strategy.tsv"
+        f"{LOGS}/choose_strategy.tsv"
     priority: 30
     localrule: True
     conda:
@@ -84,9 +72,9 @@ rule choose_smoothing:
         cells=SMOOTHING_CELLS,
         chosen=CHOSEN_SMOOTHING,
     log:
-        LOGS + "/choose_smoothing.log",
+        f"{LOGS}/choose_smoothing.log",
     benchmark:
-        LOGS + "/choose_smoothing.tsv"
+        f"{LOGS}/choose_smoothing.tsv"
     priority: 5
     conda:
         ENV

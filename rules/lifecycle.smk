@@ -18,7 +18,7 @@ SIMULATED_NOTICE = (
 
 # Snakemake puts the interpreter's path into shell commands unquoted, so a space in it breaks jobs.
 sys.executable = shlex.quote(sys.executable)
-os.environ["CITYSHIFT_SNAKEMAKE_PID"] = str(os.getpid())  # jobs stop when this process is gone
+os.environ.update(CITYSHIFT_SNAKEMAKE_PID=str(os.getpid()))  # jobs stop when this process is gone
 
 if workflow.is_main_process:
     logger.addFilter(FAILURES)

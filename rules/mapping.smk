@@ -1,12 +1,12 @@
 # From a few labels to a map, the next labels worth getting, and the challenge's submission.
 
-SHOTS = OUT + "/predict/shots.npz"
-PREDICTION = multiext(OUT + "/predict/target", ".csv", ".parquet")
-MAP_QUALITY = OUT + "/predict/quality.md"
-SUGGESTIONS = OUT + "/suggest/next.csv"
-PRISTINE_SUGGESTIONS = OUT + "/suggest/.next.csv"
-SUBMISSION = OUT + "/predict/submission/target_n={n}.csv"
-SOURCE_SUBMISSION = OUT + "/predict/submission/source.csv"
+SHOTS = f"{OUT}/predict/shots.npz"
+PREDICTION = multiext(f"{OUT}/predict/target", ".csv", ".parquet")
+MAP_QUALITY = f"{OUT}/predict/quality.md"
+SUGGESTIONS = f"{OUT}/suggest/next.csv"
+PRISTINE_SUGGESTIONS = f"{OUT}/suggest/.next.csv"
+SUBMISSION = f"{OUT}/predict/submission/target_n={{n}}.csv"
+SOURCE_SUBMISSION = f"{OUT}/predict/submission/source.csv"
 RECOMMENDED = CONFIG.predict.method
 CAN_MAP = RECOMMENDED in RUN.methods
 WANTS_MAP = CAN_MAP and (COVERAGE != "all" or bool(DATASET.labels))
@@ -32,12 +32,6 @@ if "source.test" in RUN.files:
     declare("predict", "submit_source")
 
 
-def predict_files(_):
-    if not CAN_MAP:
-        sys.exit(f"cityshift: predict.method: {RECOMMENDED!r} is not among the methods.")
-    return [*PREDICTION, *SUBMISSION_FILES, *settings_under(*UPSTREAM, "contexts", "predict")]
-
-
 MAP_FILES = [*PREDICTION, *SUGGEST_FILES]
 
 
@@ -51,9 +45,9 @@ rule read_shots:
     output:
         shots=SHOTS,
     log:
-        LOGS + "/read_shots.log",
+        f"{LOGS}/read_shots.log",
     benchmark:
-        LOGS + "/read_shots.tsv"
+        f"{LOGS}/read_shots.tsv"
     priority: 90
     localrule: True
     conda:
@@ -75,9 +69,9 @@ rule suggest_labels:
         suggestions=SUGGESTIONS,
         pristine=PRISTINE_SUGGESTIONS,
     log:
-        LOGS + "/suggest_labels.log",
+        f"{LOGS}/suggest_labels.log",
     benchmark:
-        LOGS + "/suggest_labels.tsv"
+        f"{LOGS}/suggest_labels.tsv"
     conda:
         ENV
     resources:
@@ -96,9 +90,9 @@ rule submit_source:
     output:
         submission=SOURCE_SUBMISSION,
     log:
-        LOGS + "/submit_source.log",
+        f"{LOGS}/submit_source.log",
     benchmark:
-        LOGS + "/submit_source.tsv"
+        f"{LOGS}/submit_source.tsv"
     localrule: True
     conda:
         ENV
@@ -115,7 +109,7 @@ if CAN_MAP:
     declare(
         "predict",
         "predict_map",
-        [*rule_code(RECOMMENDED), *files_of("adapters", ADAPTER)],
+        [*decision_code(RECOMMENDED), *files_of("adapters", ADAPTER)],
         name=RECOMMENDED,
         method=METHOD,
         adapter=ADAPTER,
@@ -124,11 +118,11 @@ if CAN_MAP:
     MAP_FILES += settings_under("predict")
     if "target.test" in RUN.files and SCORABLE:
         SUBMISSION_FILES += expand(SUBMISSION, n=PROTOCOL.shots)
-        declare("predict", "submit_target", rule_code(RECOMMENDED), method=METHOD)
+        declare("predict", "submit_target", decision_code(RECOMMENDED), method=METHOD)
 
     rule predict_map:
         input:
-            **rule_inputs(RECOMMENDED),
+            **decision_inputs(RECOMMENDED),
             context=CONTEXT.format(adapter=METHOD["adapter"]),
             shots=SHOTS,
             features=TARGET_FEATURES,
@@ -138,9 +132,9 @@ if CAN_MAP:
             tables=PREDICTION,
             quality=MAP_QUALITY,
         log:
-            LOGS + "/predict_map.log",
+            f"{LOGS}/predict_map.log",
         benchmark:
-            LOGS + "/predict_map.tsv"
+            f"{LOGS}/predict_map.tsv"
         conda:
             ENV
         resources:
@@ -151,16 +145,16 @@ if CAN_MAP:
 
     rule submit_target:
         input:
-            **rule_inputs(RECOMMENDED),
+            **decision_inputs(RECOMMENDED),
             shard=SHARD.format(adapter=METHOD["adapter"], split="official", n="{n}", repeat=0),
             rows=TARGET_ROWS,
             settings=settings("predict", "submit_target"),
         output:
             submission=SUBMISSION,
         log:
-            LOGS + "/submit_target/{n}.log",
+            f"{LOGS}/submit_target/{{n}}.log",
         benchmark:
-            LOGS + "/submit_target/{n}.tsv"
+            f"{LOGS}/submit_target/{{n}}.tsv"
         localrule: True
         conda:
             ENV

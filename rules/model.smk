@@ -1,12 +1,12 @@
 # Folds on the source, a model for each and one for all rows, and their calibration.
 
-FOLDS = OUT + "/folds/folds.npz"
-HELD_OUT = OUT + "/model/fold={fold}.npz"
-SOURCE_SCORES = OUT + "/model/scores.npz"
-PREDICTED = OUT + "/model/target.npz"
-CALIBRATION = OUT + "/model/calibration.npz"
-REGIMES = OUT + "/harness/regimes.npz"
-MODEL_FILES = [OUT + "/model/source.txt", PREDICTED, CALIBRATION, REGIMES]
+FOLDS = f"{OUT}/folds/folds.npz"
+HELD_OUT = f"{OUT}/model/fold={{fold}}.npz"
+SOURCE_SCORES = f"{OUT}/model/scores.npz"
+PREDICTED = f"{OUT}/model/target.npz"
+CALIBRATION = f"{OUT}/model/calibration.npz"
+REGIMES = f"{OUT}/harness/regimes.npz"
+MODEL_FILES = [f"{OUT}/model/source.txt", PREDICTED, CALIBRATION, REGIMES]
 N_FOLDS = CONFIG.harness.folds
 MODEL_CODE = (
     [source_file("model.classifier", Reference.parse(CONFIG.model.classifier))]
@@ -35,9 +35,9 @@ rule deal_folds:
     output:
         folds=FOLDS,
     log:
-        LOGS + "/deal_folds.log",
+        f"{LOGS}/deal_folds.log",
     benchmark:
-        LOGS + "/deal_folds.tsv"
+        f"{LOGS}/deal_folds.tsv"
     priority: 50
     localrule: True
     conda:
@@ -57,12 +57,12 @@ rule fit_fold:
         folds=FOLDS,
         settings=settings("model", "fit_fold"),
     output:
-        model=OUT + "/model/fold={fold}.txt",
+        model=f"{OUT}/model/fold={{fold}}.txt",
         held_out=HELD_OUT,
     log:
-        LOGS + "/fit_fold/{fold}.log",
+        f"{LOGS}/fit_fold/{{fold}}.log",
     benchmark:
-        LOGS + "/fit_fold/{fold}.tsv"
+        f"{LOGS}/fit_fold/{{fold}}.tsv"
     priority: 40
     conda:
         ENV
@@ -82,12 +82,12 @@ rule fit_source:
         folds=FOLDS,
         settings=settings("model", "fit_source"),
     output:
-        model=OUT + "/model/source.txt",
+        model=f"{OUT}/model/source.txt",
         scores=SOURCE_SCORES,
     log:
-        LOGS + "/fit_source.log",
+        f"{LOGS}/fit_source.log",
     benchmark:
-        LOGS + "/fit_source.tsv"
+        f"{LOGS}/fit_source.tsv"
     priority: 41
     conda:
         ENV
@@ -110,9 +110,9 @@ rule calibrate_model:
         predicted=PREDICTED,
         regimes=REGIMES,
     log:
-        LOGS + "/calibrate_model.log",
+        f"{LOGS}/calibrate_model.log",
     benchmark:
-        LOGS + "/calibrate_model.tsv"
+        f"{LOGS}/calibrate_model.tsv"
     priority: 40
     localrule: True
     conda:

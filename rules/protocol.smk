@@ -1,26 +1,12 @@
 # The few-shot protocol. Only `draw_shots` and the two scoring rules read the target's labels.
 
 PROTOCOL = CONFIG.protocol
-BLOCKS = OUT + "/draws/blocks.npz"
-DRAWS = OUT + "/draws/split={split}/n={n}/repeats={first}-{last}.parquet"
-CONTEXT = OUT + "/contexts/{adapter}/context.npz"
-SHARD = OUT + "/fewshot/{adapter}/split={split}/n={n}/repeat={repeat}.parquet"
-SCORES = OUT + "/scores/{method}/split={split}.npz"
-ZERO_SHOT = OUT + "/zero_shot/{strategy}/confusion.npz"
-
-
-def draw_files(split):
-    return [
-        DRAWS.format(split=split, n=n, first=b[0], last=b[-1]) for n, b in PROTOCOL.cells(split)
-    ]
-
-
-def shard_files(adapter, split):
-    return [
-        SHARD.format(adapter=adapter, split=split, n=n, repeat=repeat)
-        for n, batch in PROTOCOL.cells(split)
-        for repeat in batch
-    ]
+BLOCKS = f"{OUT}/draws/blocks.npz"
+DRAWS = f"{OUT}/draws/split={{split}}/n={{n}}/repeats={{first}}-{{last}}.parquet"
+CONTEXT = f"{OUT}/contexts/{{adapter}}/context.npz"
+SHARD = f"{OUT}/fewshot/{{adapter}}/split={{split}}/n={{n}}/repeat={{repeat}}.parquet"
+SCORES = f"{OUT}/scores/{{method}}/split={{split}}.npz"
+ZERO_SHOT = f"{OUT}/zero_shot/{{strategy}}/confusion.npz"
 
 
 # The `starter` draws are one stream, in which each depends on all before it.
@@ -39,7 +25,7 @@ for name, adapter in RUN.adapters.items():
     declare(f"fewshot/{name}", "adapt_draws", files_of("adapters", adapter), adapter=adapter)
 for name, method in RUN.methods.items():
     # The cells are named because a shorter list of inputs goes unseen without `.snakemake`.
-    declare(f"scores/{name}", "score_method", rule_code(name), method=method, cells=STREAM)
+    declare(f"scores/{name}", "score_method", decision_code(name), method=method, cells=STREAM)
 for name, strategy in RUN.strategies.items():
     declare(
         f"zero_shot/{name}", "score_zero_shot", files_of("strategies", strategy), strategy=strategy
@@ -54,9 +40,9 @@ rule cut_blocks:
     output:
         blocks=BLOCKS,
     log:
-        LOGS + "/cut_blocks.log",
+        f"{LOGS}/cut_blocks.log",
     benchmark:
-        LOGS + "/cut_blocks.tsv"
+        f"{LOGS}/cut_blocks.tsv"
     priority: 30
     localrule: True
     conda:
@@ -76,9 +62,9 @@ rule draw_shots:
     output:
         draws=DRAWS,
     log:
-        LOGS + "/draw_shots/{split}_{n}_{first}-{last}.log",
+        f"{LOGS}/draw_shots/{{split}}_{{n}}_{{first}}-{{last}}.log",
     benchmark:
-        LOGS + "/draw_shots/{split}_{n}_{first}-{last}.tsv"
+        f"{LOGS}/draw_shots/{{split}}_{{n}}_{{first}}-{{last}}.tsv"
     priority: 30
     localrule: True
     conda:
@@ -102,9 +88,9 @@ rule prepare_context:
     output:
         context=CONTEXT,
     log:
-        LOGS + "/prepare_context/{adapter}.log",
+        f"{LOGS}/prepare_context/{{adapter}}.log",
     benchmark:
-        LOGS + "/prepare_context/{adapter}.tsv"
+        f"{LOGS}/prepare_context/{{adapter}}.tsv"
     priority: 30
     conda:
         ENV
@@ -127,9 +113,9 @@ for shots, batch in [("0", range(1)), *((r"[1-9]\d*", batch) for batch in PROTOC
         output:
             shards=expand(SHARD, repeat=batch, allow_missing=True),
         log:
-            LOGS + "/adapt_draws/{adapter}/{split}_{n}_" + f"{batch[0]}.log",
+            f"{LOGS}/adapt_draws/{{adapter}}/{{split}}_{{n}}_{batch[0]}.log",
         benchmark:
-            LOGS + "/adapt_draws/{adapter}/{split}_{n}_" + f"{batch[0]}.tsv"
+            f"{LOGS}/adapt_draws/{{adapter}}/{{split}}_{{n}}_{batch[0]}.tsv"
         wildcard_constraints:
             n=shots,
         priority: 20
@@ -144,7 +130,7 @@ for shots, batch in [("0", range(1)), *((r"[1-9]\d*", batch) for batch in PROTOC
 
 rule score_method:
     input:
-        unpack(lambda w: rule_inputs(w.method)),
+        unpack(lambda w: decision_inputs(w.method)),
         shards=lambda w: shard_files(RUN.methods[w.method]["adapter"], w.split),
         draws=lambda w: draw_files(w.split),
         blocks=BLOCKS,
@@ -153,9 +139,9 @@ rule score_method:
     output:
         scores=SCORES,
     log:
-        LOGS + "/score_method/{method}/{split}.log",
+        f"{LOGS}/score_method/{{method}}/{{split}}.log",
     benchmark:
-        LOGS + "/score_method/{method}/{split}.tsv"
+        f"{LOGS}/score_method/{{method}}/{{split}}.tsv"
     priority: 10
     conda:
         ENV
@@ -175,9 +161,9 @@ rule score_zero_shot:
     output:
         confusion=ZERO_SHOT,
     log:
-        LOGS + "/score_zero_shot/{strategy}.log",
+        f"{LOGS}/score_zero_shot/{{strategy}}.log",
     benchmark:
-        LOGS + "/score_zero_shot/{strategy}.tsv"
+        f"{LOGS}/score_zero_shot/{{strategy}}.tsv"
     localrule: True
     conda:
         ENV

@@ -2,9 +2,9 @@
 
 from cityshift.report.contents import table_names
 
-SUMMARY = OUT + "/summary/summary.md"
+SUMMARY = f"{OUT}/summary/summary.md"
 TABLES = expand(
-    OUT + "/summary/{table}.{suffix}", table=table_names(SCORABLE), suffix=["csv", "parquet"]
+    f"{OUT}/summary/{{table}}.{{suffix}}", table=table_names(SCORABLE), suffix=["csv", "parquet"]
 )
 SCORED = (
     {
@@ -55,11 +55,11 @@ rule summarise_run:
     output:
         summary=SUMMARY,
         tables=TABLES,
-        provenance=OUT + "/summary/provenance.json",
+        provenance=f"{OUT}/summary/provenance.json",
     log:
-        LOGS + "/summarise_run.log",
+        f"{LOGS}/summarise_run.log",
     benchmark:
-        LOGS + "/summarise_run.tsv"
+        f"{LOGS}/summarise_run.tsv"
     localrule: True
     conda:
         ENV

@@ -12,5 +12,7 @@ from cityshift.store import write_json, write_text
 job, settings = start(globals())
 tables = gather_tables(job.input, settings)
 write_tables(Path(job.output.summary).parent, tables)
-write_json(job.output.provenance, provenance(settings["run"], settings["checksums"], tables))
+write_json(
+    job.output.provenance, provenance(settings["run"], settings["checksums"], tables["harness"])
+)
 write_text(job.output.summary, short_summary(tables, settings["run"], settings["checksums"]))

@@ -6,7 +6,7 @@ import lightgbm as lgb
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from cityshift.arrays import Floats, Ints
+from cityshift.arrays import Floats, Ints, Mask
 from cityshift.city import City
 from cityshift.features.scaling import moments
 from cityshift.harness.quantiles import LEVELS, quantiles
@@ -15,6 +15,9 @@ from cityshift.spatial.blocks import blocks_of
 from cityshift.spatial.folds import grouped_folds
 
 SAMPLE = 3000
+BLUR = 0.25
+"""Smaller differences, in standard deviations, do not count. Scaling each city on its own moves
+a value that many rows share, such as zero, to a slightly different place in each."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ def diagnose(
 ) -> Shift:
     mean, spread = moments(source.features)
     views = [(source.features, target.features), (source_aligned, target_aligned)]
-    outside = [(b < np.fmin.reduce(a)) | (b > np.fmax.reduce(a)) for a, b in views]
+    outside = [_outside(*views[0], margin=0), _outside(*views[1], margin=BLUR)]
 
     rng = np.random.default_rng(0)
     first, second = (rng.permutation(len(city.xy))[:SAMPLE] for city in (source, target))
@@ -53,6 +56,11 @@ def diagnose(
     )
 
 
+def _outside(source: Floats, target: Floats, margin: float) -> Mask:
+    slack = margin * moments(source)[1]
+    return (target < np.fmin.reduce(source) - slack) | (target > np.fmax.reduce(source) + slack)
+
+
 def _distance(first: Floats, second: Floats) -> float:
     grids = quantiles(first), quantiles(second)
     points = np.concatenate(grids)
@@ -66,6 +74,7 @@ def _auc(x: Floats, city: Ints, blocks: Ints) -> float:
     fold = grouped_folds(blocks, city, 3)[0]
     if len(set(city[fold.train])) < 2 or len(set(city[fold.test])) < 2:
         return np.nan
+    x = x + BLUR * moments(x[city == 0])[1] * np.random.default_rng(0).normal(size=x.shape)
     params = REPEATABLE | {"objective": "binary", "num_leaves": 15, "max_bin": 63}
     booster = lgb.train(params, lgb.Dataset(x[fold.train], city[fold.train]), 50)
     return float(roc_auc_score(city[fold.test], booster.predict(x[fold.test], num_threads=1)))

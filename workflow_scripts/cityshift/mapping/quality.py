@@ -37,9 +37,8 @@ def estimate_quality(
     # Half a shot spread over each true class's row keeps a flawless handful from looking certain.
     drawn = np.random.default_rng(0).gamma(counts + 0.5 / n_classes, size=(1000, *counts.shape))
     replicates = macro_f1(drawn * (weighted.sum(axis=1) / drawn.sum(axis=2))[..., None])
-    score = float(macro_f1(weighted))
-    low, high = np.quantile(replicates, [0.025, 0.975])
-    return score, min(low, score), max(high, score)
+    score, margin = float(macro_f1(weighted)), 1.96 * float(replicates.std())
+    return score, max(score - margin, 0), min(score + margin, 1)
 
 
 def describe_quality(

@@ -11,11 +11,6 @@ from cityshift.report.findings import SCHEMES, Findings, verdict_of
 from cityshift.report.markdown import escape, markdown_table
 from cityshift.report.summary import PINNED, number
 
-ALIGNED_APART = (
-    "Alignment can raise both numbers without doing harm: scaling each city on its own moves a "
-    "value that many rows share, such as zero, to a slightly different place in each."
-)
-
 
 @dataclass(frozen=True)
 class Exhibit:
@@ -209,7 +204,6 @@ def _scorecard(found: Findings) -> Exhibit:
 
 
 def _shift(found: Findings) -> Exhibit:
-    as_read, aligned = found.tables["shift"]["auc"]
     return Exhibit(
         "How well a classifier tells the cities apart (an AUC of 0.5 is chance), and the share of "
         "target rows with any feature outside the source's range.",
@@ -218,7 +212,6 @@ def _shift(found: Findings) -> Exhibit:
             [row.features, number(row.auc), number(row.rows_outside, ".1%")]
             for row in found.tables["shift"].itertuples()
         ],
-        notes=[ALIGNED_APART] if aligned > as_read + 0.02 else [],
     )
 
 

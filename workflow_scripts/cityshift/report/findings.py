@@ -89,13 +89,7 @@ class Findings:
 
     def dagger(self, name: str, among: str = "methods") -> str:
         """The mark of a method, or of one of the "strategies", that used a pinned share."""
-        pinned = self.provenance["used_a_pinned_share"]
-        if among == "methods" and not self.scorable:  # the provenance lists scored methods only
-            strategy = self.run["methods"][name]["strategy"]
-            if strategy == "chosen":
-                return " †" * bool(self.row("harness", chosen=True)["pinned"])
-            return " †" * ("known_shares" in strategy)
-        return " †" * (name in pinned[among])
+        return " †" * (name in self.provenance["used_a_pinned_share"][among])
 
     def marked(self, name: str, among: str = "methods") -> str:
         return name + self.dagger(name, among)

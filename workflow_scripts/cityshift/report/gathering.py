@@ -15,6 +15,7 @@ from cityshift.harness.verdict import verdict
 from cityshift.metrics import confusion, macro_f1, per_class_f1
 from cityshift.protocol.scoring import Scores
 from cityshift.report import fewshot
+from cityshift.report.provenance import pinned_methods
 from cityshift.store import read_array, read_arrays, read_columns
 from cityshift.stored import read_labels, read_record
 
@@ -48,7 +49,7 @@ def gather_tables(files: Any, settings: Mapping[str, Any]) -> Tables:
     if settings["scorable"]:
         keys = product(settings["methods"], run["protocol"]["splits"])
         results = dict(zip(keys, (read_record(Scores, path) for path in files.scores), strict=True))
-        tables |= _fewshot(results, target, run["methods"], harness)
+        tables |= _fewshot(results, target, pinned_methods(run["methods"], harness))
         tables |= _zero_shot(files.zero_shot, target, harness)
         for (method, split), scores in results.items():
             for n in scores.levels:
@@ -65,19 +66,7 @@ def gather_tables(files: Any, settings: Mapping[str, Any]) -> Tables:
     return tables
 
 
-def _fewshot(
-    results: fewshot.Results, labels: Labels, methods: Mapping[str, Any], harness: pd.DataFrame
-) -> Tables:
-    chosen_is_pinned = bool(harness["pinned"][harness["chosen"]].item())
-    pinned = [
-        name
-        for name, method in methods.items()
-        if (
-            chosen_is_pinned
-            if method["strategy"] == "chosen"
-            else "known_shares" in method["strategy"]
-        )
-    ]
+def _fewshot(results: fewshot.Results, labels: Labels, pinned: list[str]) -> Tables:
     tables = {
         "draws": fewshot.draws_table(results),
         "fewshot": fewshot.fewshot_table(results, labels),

@@ -20,12 +20,8 @@ PACKAGES = (
 
 
 def provenance(
-    run: Mapping[str, Any], checksums: Mapping[str, str], tables: Mapping[str, pd.DataFrame]
+    run: Mapping[str, Any], checksums: Mapping[str, str], harness: pd.DataFrame
 ) -> dict[str, Any]:
-    def pinned(table: str, column: str) -> list[str]:
-        found = tables.get(table)
-        return [] if found is None else sorted(set(found[column][found["pinned"]]))
-
     seeds = {section: run[section]["seed"] for section in ("protocol", "model", "harness")}
     if run["simulated"]:
         seeds["simulation"] = run["dataset"]["simulate"]["seed"]
@@ -35,10 +31,19 @@ def provenance(
         "versions": {"python": platform.python_version()} | {p: _version(p) for p in PACKAGES},
         "seeds": seeds,
         "used_a_pinned_share": {
-            "strategies": pinned("harness", "strategy"),
-            "methods": pinned("methods", "method"),
+            "strategies": harness["strategy"][harness["pinned"]].tolist(),
+            "methods": pinned_methods(run["methods"], harness),
         },
     }
+
+
+def pinned_methods(methods: Mapping[str, Any], harness: pd.DataFrame) -> list[str]:
+    def is_pinned(strategy: Any) -> bool:
+        if strategy == "chosen":
+            return bool(harness["pinned"][harness["chosen"]].item())
+        return "known_shares" in strategy
+
+    return [name for name, method in methods.items() if is_pinned(method["strategy"])]
 
 
 def _version(package: str) -> str | None:
