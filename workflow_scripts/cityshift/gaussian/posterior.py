@@ -65,7 +65,7 @@ def _through_landmarks(
     gram = noise * (kernel.between(views, landmarks, landmarks) + kernel.noise * np.eye(LANDMARKS))
     moment = np.zeros((LANDMARKS, residuals.shape[1]))
     for chunk in chunks:
-        design = kernel.between(views, rows[chunk], landmarks).astype(np.float64)
+        design: Floats = kernel.between(views, rows[chunk], landmarks).astype(np.float64)
         gram += design.T @ design
         moment += design.T @ residuals[chunk]
     inverse = np.linalg.inv(gram)

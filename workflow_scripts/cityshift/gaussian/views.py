@@ -29,10 +29,10 @@ def describe(transfer: Transfer, without: Collection[str]) -> Context:
     """The views `mean`, `belief`, `features`, `curves` and `xy`, each (target rows, ...)."""
     width = transfer.target.features.shape[1]
     # Alignment appends whole blocks of neighbour means, whose gain belongs to their column.
-    gain = np.bincount(np.arange(len(transfer.importance)) % width, transfer.importance)
-    columns = np.argsort(-gain, kind="stable")[:MAX_COLUMNS]
-    gain = gain[columns].astype(np.float32)
-    belief = logit_adjust(transfer.predicted, tau=1).values.astype(np.float32)
+    totals = np.bincount(np.arange(len(transfer.importance)) % width, transfer.importance)
+    columns = np.argsort(-totals, kind="stable")[:MAX_COLUMNS]
+    gain = totals[columns].astype(np.float32)
+    belief: Floats = logit_adjust(transfer.predicted, tau=1).values.astype(np.float32)
     n_rows, n_classes = belief.shape
 
     target = _Profile.of(transfer.target, columns, np.arange(n_rows), without)

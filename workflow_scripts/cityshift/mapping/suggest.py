@@ -52,7 +52,7 @@ def _doubt(values: Floats) -> Floats:
 
 
 def _sample(weights: Floats, count: int, rng: np.random.Generator) -> Ints:
-    count = min(count, np.count_nonzero(weights))
+    count = min(count, int(np.count_nonzero(weights)))
     return rng.choice(len(weights), count, replace=False, p=weights / weights.sum())
 
 
