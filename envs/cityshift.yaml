@@ -14,7 +14,6 @@ dependencies:
   - pyarrow >=18
   - pydantic >=2.9
   - pyproj >=3.6
-  - python-calamine >=0.3
   - pyyaml >=6
   - rasterio >=1.4
   - scikit-learn >=1.6
@@ -22,3 +21,6 @@ dependencies:
   - shapely >=2.0
   - threadpoolctl >=3.5
   - tqdm >=4.66
+  - pip
+  - pip:
+      - python-calamine >=0.12  # conda-forge's build can be older

@@ -14,8 +14,9 @@ def test_the_environment_names_each_dependency_of_the_jobs_with_the_same_bounds(
     # Snakemake lends itself to its jobs, and conda-forge's plain `matplotlib` would bring Qt.
     needed = [need for need in PROJECT["dependencies"] if not need.startswith("snakemake")]
     needed = [need.replace("matplotlib", "matplotlib-base") for need in needed]
-    offered = [offer.replace(" ", "") for offer in ENVIRONMENT["dependencies"]]
-    assert sorted(offered) == sorted([f"python{PROJECT['requires-python']}", *needed])
+    *from_conda, last = ENVIRONMENT["dependencies"]
+    offered = [offer.replace(" ", "") for offer in [*from_conda, *last["pip"]]]
+    assert sorted(offered) == sorted([f"python{PROJECT['requires-python']}", "pip", *needed])
 
 
 def test_conda_forge_is_the_only_channel():
