@@ -189,7 +189,9 @@ def main() -> None:
             return
 
         readings = read("starter")
-        cities = zip(paths, readings, starter_scores(*readings, options.trees), strict=True)
+        cities = zip(
+            paths, readings, starter_scores(readings[0], readings[1], options.trees), strict=True
+        )
         found = [dict([*file_statistics(path, city), *scores]) for path, city, scores in cities]
 
     print("| | Madrid, real | Madrid, simulated | Amsterdam, real | Amsterdam, simulated |")

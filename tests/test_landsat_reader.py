@@ -105,6 +105,14 @@ def test_a_third_city_gets_the_same_columns(tmp_path, features, years, days):
     assert lima.quality["observations"] == 9 * len(years) * len(days)
 
 
+@pytest.mark.parametrize("crs", ["EPSG:4326", "UTM thirty"])
+def test_a_citys_crs_must_be_in_metres(tmp_path, crs):
+    table = rows(2)
+    assert read(tmp_path, table, cities={"Madrid": {"crs": "EPSG:25830"}}).city.crs == "EPSG:25830"
+    with pytest.raises(InputError, match=r"cities\.Madrid\.crs.*in metres"):
+        read(tmp_path, table, cities={"Madrid": {"crs": crs}})
+
+
 def test_one_setting_of_a_known_city_can_change():
     cities = LandsatSettings(cities={"madrid": {"edges": [1950]}}).cities
     assert list(cities) == ["Madrid", "Amsterdam"]
@@ -162,6 +170,7 @@ BROKEN = {
     "'weighted_mean_year', row 1,201: 0.0 is not a year": cell("weighted_mean_year", 0),
     "another class": lambda t: t.assign(weighted_mean_year=t.year),
     "no observation": lambda t: t.assign(qa_valid_1=False, qa_valid_2=False, qa_valid_3=False),
+    "'city': it is empty": lambda t: t.assign(city=None),
     "no rows": lambda t: t[:0],
 }
 

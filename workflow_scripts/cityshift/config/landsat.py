@@ -21,9 +21,9 @@ class LandsatFile(Section):
 
 
 class Simulation(Section):
-    size: float = Field(1.0, ge=0.002, le=20)
+    size: float = Field(default=1.0, ge=0.002, le=20)
     """The number of pixels, as a multiple of the real files'."""
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
     spatial_structure: bool = True
     """False makes every pixel independent of its neighbours."""
 

@@ -40,7 +40,7 @@ CAUSES = {
 }
 
 # QA_PIXEL: bit 0 fill, 1 dilated cloud, 2 cirrus, 3 cloud, 4 cloud shadow, 5 snow. The "clear"
-# bit, 6, is no help: it is set on shadow and snow too.
+# bit, 6, is no help: it can be set on shadow and snow.
 _FILL, _CLOUD, _SHADOW, _SNOW = 0b1, 0b1110, 0b1_0000, 0b10_0000
 # QA_RADSAT: bits 0-6 saturated bands, 9 dropped pixel, 11 terrain occlusion. Bit 8 is the ETM+
 # high-gain thermal band or the OLI cirrus band, and says nothing about the six bands in use.

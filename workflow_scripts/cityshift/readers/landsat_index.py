@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from cityshift.arrays import Ints, Mask
-from cityshift.config.landsat import CitySettings, city_key
+from cityshift.config.landsat import KNOWN_CITIES, CitySettings, city_key
 from cityshift.errors import InputError
 from cityshift.features.bands import CELL_M
 from cityshift.limits import MAX_GRID_CELLS
@@ -41,7 +41,7 @@ class Index:
 
     def held_by(self, raw: RawFile) -> Mask:
         """(pixels,) those that have a row in the file."""
-        return self.taken_by(raw).reshape(len(self.years), -1).any(axis=0)
+        return np.logical_or.reduce(self.taken_by(raw).reshape(len(self.years), -1))
 
     def taken_by(self, raw: RawFile) -> Mask:
         taken = np.zeros(len(self.years) * len(self.cells), bool)
@@ -94,6 +94,7 @@ def find_city(files: Sequence[RawFile], cities: dict[str, CitySettings]) -> City
                 )
     for name, settings in cities.items():
         if city_key(name) in names:
+            _check_crs(name, settings.crs)
             return settings
     if not names:
         raise InputError(f"{files[0].path}, column 'city': it is empty. Fill in the city's name.")
@@ -102,6 +103,23 @@ def find_city(files: Sequence[RawFile], cities: dict[str, CitySettings]) -> City
         f"{files[0].path}, column 'city': {name!r} is not one of {', '.join(cities)}. Add it to "
         f"the data set, as in `cities: {{{name}: {{edges: [1950, 1984, 2004], crs: EPSG:32631}}}}`."
     )
+
+
+def _check_crs(name: str, crs: str | None) -> None:
+    if crs in (None, KNOWN_CITIES.get(name, {}).get("crs")):
+        return
+    from pyproj import CRS  # slow to import, and the challenge's cities need no check
+    from pyproj.exceptions import CRSError
+
+    try:
+        in_metres = CRS(crs).axis_info[0].unit_name == "metre"
+    except CRSError:
+        in_metres = False
+    if not in_metres:
+        raise InputError(
+            f"cities.{name}.crs: {crs!r} is not a coordinate system in metres. Give the one that "
+            "px_key and py_key are in, such as EPSG:32631 for UTM zone 31 north."
+        )
 
 
 def _read_keys(raw: RawFile) -> list[Ints]:
