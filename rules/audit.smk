@@ -18,7 +18,6 @@ rule audit_fold:
         source=SOURCE_ALIGNED,
         labels=SOURCE_LABELS,
         folds=FOLDS,
-        checked=TARGET_ROWS,
         settings=settings("audit", "audit_fold"),
     output:
         confusion=AUDIT,

@@ -18,6 +18,12 @@ READER_KEYS = set((TableInput if IS_TABLE else LandsatSettings).model_fields)
 READING = DATASET.model_dump(include=READER_KEYS)
 
 
+if not RUN.simulated and CHECKSUMS["source.path"] == CHECKSUMS["target.path"]:
+    sys.exit(
+        f"cityshift: the source {DATASET.source.path} and the target {DATASET.target.path} are the "
+        "same file, or copies of one. Give each city its own."
+    )
+
 # Whether the target has labels decides which jobs exist. The answer is kept, to start quickly.
 COVERAGE = (
     "all"

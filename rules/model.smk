@@ -31,6 +31,7 @@ rule deal_folds:
     input:
         aligned=SOURCE_ALIGNED,
         labels=SOURCE_LABELS,
+        target_rows=TARGET_ROWS,
         settings=settings("folds", "deal_folds"),
     output:
         folds=FOLDS,

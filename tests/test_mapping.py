@@ -84,6 +84,9 @@ def test_hidden_test_pixels_get_a_submission_for_the_source_and_each_n(tmp_path)
     }
     project.set("datasets", "tiny", {"format": "landsat", "features": "starter", **files})
     project.set("predict", "method", "prototypes")
+    project.set("datasets", "tiny", "cities", {"Amsterdam": {"edges": [1945]}})
+    assert "same number of `edges`" in project.run("predict", fails=True).stderr
+    project.set("datasets", "tiny", "cities", None)
     project.run("predict")
     for role, name in (("source", "source.csv"), ("target", "target_n=5.csv")):
         submission = pd.read_csv(project.results / "predict/submission" / name)

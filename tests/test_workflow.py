@@ -156,6 +156,9 @@ def test_a_bad_config_stops_before_any_job_without_a_traceback(tmp_path):
     fresh.set("protocol", "repeets", 3)
     console = fresh.run(fails=True).stderr
     assert "protocol.repeets" in console and "'repeats'" in console and "Traceback" not in console
+    fresh.set("protocol", "repeets", None)
+    fresh.set("datasets", "tiny", "target", "path", "data/source.parquet")
+    assert "the same file" in fresh.run(fails=True).stderr
     assert not (fresh.folder / "results").exists()
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from cityshift.adapters import Transfer
 from cityshift.arrays import Array, Floats, Ints
 from cityshift.city import City, Labels, Reading
+from cityshift.errors import InputError
 from cityshift.probabilities import Probabilities
 from cityshift.spatial.fold import Fold, FoldPlan
 from cityshift.store import (
@@ -30,7 +31,7 @@ def write_reading(reading: Reading, features: PathLike, rows: PathLike, labels: 
     write_columns(features, columns, crs=city.crs, reach_m=city.reach_m)
     optional = {"group": city.groups, "hidden": reading.hidden}
     extras = {name: values for name, values in optional.items() if values is not None}
-    write_columns(rows, {"id": city.ids, **extras}, quality=reading.quality)
+    write_columns(rows, {"id": city.ids, **extras}, quality=reading.quality, classes=known.classes)
     write_columns(labels, {"code": known.codes}, classes=known.classes, ordered=known.ordered)
 
 
@@ -47,6 +48,16 @@ def read_city(path: PathLike, rows: PathLike | None = None, *, features: bool = 
 def read_labels(path: PathLike) -> Labels:
     columns, notes = read_columns(path)
     return Labels(columns["code"], tuple(notes["classes"]), notes["ordered"])
+
+
+def check_same_classes(labels: Labels, target_rows: PathLike) -> None:
+    """Landsat cities are read apart, so only a later stage sees that their edges disagree."""
+    theirs = read_columns(target_rows, [])[1]["classes"]
+    if tuple(theirs) != labels.classes:
+        raise InputError(
+            f"The source has {len(labels.classes)} classes and the target {len(theirs)}. Give both "
+            "the same number of `edges` under `cities`."
+        )
 
 
 def write_aligned(path: PathLike, city: City) -> None:

@@ -9,6 +9,7 @@ from python_calamine import CalamineError
 
 from cityshift.config.table import TableFile
 from cityshift.errors import InputError
+from cityshift.readers.content import check_has_content
 from cityshift.readers.delimited import read_delimited
 from cityshift.readers.parquet import SUFFIXES as PARQUET
 from cityshift.readers.parquet import parquet_parts, read_parquet
@@ -20,7 +21,6 @@ _READERS = {
     **dict.fromkeys([".xlsx", ".xlsm", ".xls", ".ods"], read_workbook),
     **dict.fromkeys(PARQUET, read_parquet),
 }
-_LFS_POINTER = b"version https://git-lfs"
 
 
 def read_sheet(file: TableFile, expected: Sequence[str], only_expected: bool = False) -> Sheet:
@@ -39,21 +39,10 @@ def read_sheet(file: TableFile, expected: Sequence[str], only_expected: bool = F
         )
     try:
         for part in parquet_parts(path):
-            _check_has_content(part)
+            check_has_content(part)
         return reader(file, expected, only_expected).without_empty_rows()
     except (OSError, pa.ArrowException, CalamineError, BadZipFile) as error:
         raise InputError(
             f"{file.path} cannot be read: it may be truncated, or not of the format that its name "
             f"says. Export or download it again. ({str(error)[:300]})"
         ) from error
-
-
-def _check_has_content(path: Path) -> None:
-    with path.open("rb") as stream:
-        start = stream.read(len(_LFS_POINTER))
-    if not start:
-        raise InputError(f"{path} is empty. Export or download it again.")
-    if start == _LFS_POINTER:
-        raise InputError(
-            f"{path} is a Git LFS pointer, not the data. Fetch it with `git lfs pull`."
-        )

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from cityshift.arrays import Array, Floats, Ints, Mask
 from cityshift.errors import InputError
 from cityshift.features.bands import BANDS
+from cityshift.readers.content import check_has_content
 from cityshift.store import PathLike
 
 MAX_ROWS = 80_000_000
@@ -123,13 +124,7 @@ def open_raw(path: PathLike) -> RawFile:
     if not Path(path).is_file():
         raise InputError(f"{path} is not a file. Give the path of one Parquet file in the config.")
     with _readable(path):
-        with Path(path).open("rb") as stream:
-            if stream.read(64).startswith(b"version https://git-lfs"):
-                raise InputError(
-                    f"{path} is a Git LFS pointer, not the data. Fetch it with `git lfs pull`."
-                )
-        if Path(path).stat().st_size == 0:
-            raise InputError(f"{path} is empty. Download it again.")
+        check_has_content(Path(path))
         with pq.ParquetFile(path) as file:
             names, n_rows = file.schema_arrow.names, file.metadata.num_rows
 
