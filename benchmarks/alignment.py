@@ -31,6 +31,9 @@ def measure(folder: Path, repeats: int) -> pd.DataFrame:
     base = {"neighbours": []} if given.target_aligned.shape == given.target.features.shape else {}
     studies = {"default": finished}
     for name, variant in VARIANTS.items():
+        if variant == base:
+            studies[name] = finished
+            continue
         refitted = cityshift.fit_study(
             given.source.features,
             source_labels,

@@ -8,7 +8,7 @@ from scipy.stats import multivariate_normal
 
 from cityshift.adapters import Shots
 from cityshift.gaussian import kernel, posterior
-from cityshift.gaussian.calibration import fit_sharpness, towards_target
+from cityshift.gaussian.calibration import Link, fit_sharpness, towards_target
 from cityshift.gaussian.embedding import components, positions
 from cityshift.gaussian.evidence import JITTER, derivatives, fit_weights, invert
 from cityshift.gaussian.kernel import Factor, Kernel
@@ -112,9 +112,17 @@ def test_sharpness_and_class_shares_are_recovered():
     rng = np.random.default_rng(0)
     labels = rng.choice(3, 5000, p=[0.6, 0.3, 0.1])
     logits = 2 * (rng.normal(size=(5000, 3)) + 2 * np.eye(3)[labels])
-    shares = towards_target(softmax(logits), np.full(3, 1 / 3), shrink=0)[1]
+    shares = towards_target(softmax(logits), np.full(3, 1 / 3), shrink=0).mean(axis=0)
     assert_allclose(shares, [0.6, 0.3, 0.1], atol=0.02)
     assert fit_sharpness((logits + np.log(shares)) / 7, labels) == pytest.approx(7, rel=0.1)
+
+
+def test_tempering_leaves_the_class_shares_of_uneven_shots_alone():
+    labels = np.repeat([0, 1, 2], [800, 150, 50])
+    scores = np.tile([0.8, 0.15, 0.05], (1000, 1))
+    link = Link.fit(scores, Shots(np.arange(1000), labels, CLASSES))
+    for tempering in (1, 0.5):
+        assert_allclose(link(scores, 1, tempering)[0], link.guess, atol=0.02)
 
 
 def test_normal_scores_ignore_monotone_changes_and_survive_awkward_columns():

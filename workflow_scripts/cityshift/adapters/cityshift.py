@@ -12,13 +12,7 @@ import numpy as np
 from cityshift.adapters import Context, Shots, Transfer
 from cityshift.arrays import Floats
 from cityshift.expected_f1 import maximise_f1
-from cityshift.gaussian.calibration import (
-    SAMPLE,
-    SHARPNESS,
-    fit_sharpness,
-    to_anchor,
-    towards_target,
-)
+from cityshift.gaussian.calibration import SAMPLE, SHARPNESS, Link
 from cityshift.gaussian.kernel import Factor, Kernel
 from cityshift.gaussian.posterior import Posterior, posterior
 from cityshift.gaussian.tiles import spread
@@ -55,6 +49,8 @@ KERNEL = Kernel(
 )
 SELF_TRAINING = 0.2
 """The weight, among the scores, of a model fitted to the target's own guessed labels."""
+TEMPERING = 0.75
+"""That model mostly agrees with the scores, so their sum alone would be overconfident."""
 SHRINK = 1.4
 """The estimate of the class shares is held back by this over the root of the number of shots."""
 UNEVEN_SHRINK = 0.5
@@ -82,22 +78,17 @@ def probabilities(
     context: Context, shots: Shots, fitted: Posterior, without: Sequence[Ingredient] = ()
 ) -> Probabilities:
     """Calibrated to the estimate of the target's class shares. A shot keeps its label."""
-    sharpness = fit_sharpness(fitted.held_out, shots.labels)
+    link = Link.fit(fitted.held_out, shots)
     shrink = 1.0 if "class_shares" in without else _shrink(shots)
-
-    def calibrated(scores: Floats) -> Floats:
-        return towards_target(*to_anchor(softmax(sharpness * scores), shots), shrink)[0]
-
-    scores = fitted.scores
+    scores, tempering = fitted.scores, 1.0
     if "self_training" not in without:
         # The rows' own clusters place a boundary better than a few shots can.
         x, sample = context["features"], spread(len(scores), SAMPLE)
-        values = calibrated(scores[sample])
+        values = link(scores[sample], shrink)
         guesses = maximise_f1(values, values.mean(axis=0) + TINY).codes
-        scores = scores + SELF_TRAINING * fit_discriminant(x[sample], guesses, len(shots.classes))(
-            x
-        )
-    values = _with_unseen(calibrated(scores), context, shots)
+        own = fit_discriminant(x[sample], guesses, len(shots.classes))
+        scores, tempering = scores + SELF_TRAINING * own(x), TEMPERING
+    values = _with_unseen(link(scores, shrink, tempering), context, shots)
     values[shots.rows] = np.eye(len(shots.classes))[shots.labels]
     return Probabilities(values, values.mean(axis=0, dtype=float) + TINY, shots.classes)
 

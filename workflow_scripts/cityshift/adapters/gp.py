@@ -3,11 +3,11 @@
 import numpy as np
 
 from cityshift.adapters import Context, Shots, Transfer
-from cityshift.gaussian.calibration import fit_sharpness, to_anchor, towards_target
+from cityshift.gaussian.calibration import Link
 from cityshift.gaussian.kernel import Factor, Kernel
 from cityshift.gaussian.posterior import posterior
 from cityshift.priors import logit_adjust
-from cityshift.probabilities import Probabilities, softmax
+from cityshift.probabilities import TINY, Probabilities
 
 SMOOTH, QUARTER = Factor("bell", "features"), Factor("decay", "xy", 5)
 KERNEL = Kernel(
@@ -43,7 +43,5 @@ def prepare(transfer: Transfer) -> Context:
 
 def adapt(context: Context, shots: Shots) -> Probabilities:
     fitted = posterior(KERNEL, context, shots)
-    sharpness = fit_sharpness(fitted.held_out, shots.labels)
-    values = softmax(sharpness * fitted.scores)
-    shrink = 0.15 if len(shots.rows) else 1.0
-    return Probabilities(*towards_target(*to_anchor(values, shots), shrink), shots.classes)
+    values = Link.fit(fitted.held_out, shots)(fitted.scores, 0.15 if len(shots.rows) else 1.0)
+    return Probabilities(values, values.mean(axis=0, dtype=float) + TINY, shots.classes)

@@ -1,11 +1,13 @@
 """From the process's scores to probabilities under the target's class shares."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from cityshift.adapters import Shots
 from cityshift.arrays import Floats, Ints
 from cityshift.gaussian.tiles import spread
-from cityshift.probabilities import TINY, normalise, row_sums
+from cityshift.probabilities import TINY, normalise, row_sums, softmax
 
 SHARPNESS = 4.5
 OCTAVES_SD = 0.4
@@ -15,6 +17,31 @@ PSEUDO_SHOTS = 3
 """What the prior mean is worth, in shots of each class."""
 ANCHOR_SHOTS = 100
 """What the guess of even class shares is worth, in shots of each class."""
+
+
+@dataclass(frozen=True)
+class Link:
+    """A softmax fitted to the shots, with their class shares swapped for the city's."""
+
+    sharpness: float
+    offset: Floats
+    """(classes,) what the shots' own class shares add to the logits."""
+    guess: Floats
+    """(classes,) a first guess at the city's shares. A few shots say more about who chose them
+    than about the city, so it is near even until there are hundreds."""
+
+    @classmethod
+    def fit(cls, held_out: Floats, shots: Shots) -> "Link":
+        sharpness = fit_sharpness(held_out, shots.labels)
+        fitted = softmax(sharpness * held_out).sum(axis=0) + PSEUDO_SHOTS
+        guess = shots.counts + ANCHOR_SHOTS
+        return cls(sharpness, np.log(fitted / fitted.sum()), guess / guess.sum())
+
+    def __call__(self, scores: Floats, shrink: float, tempering: float = 1.0) -> Floats:
+        """`tempering` weakens the evidence and leaves the class shares alone."""
+        bias = (np.log(self.guess) - tempering * self.offset).astype(scores.dtype)
+        values = softmax(tempering * self.sharpness * scores + bias)
+        return towards_target(values, self.guess, shrink)
 
 
 def fit_sharpness(held_out: Floats, labels: Ints) -> float:
@@ -29,18 +56,8 @@ def fit_sharpness(held_out: Floats, labels: Ints) -> float:
     return float(factors[np.argmax(fits - (octaves / OCTAVES_SD) ** 2 / 2)])
 
 
-def to_anchor(values: Floats, shots: Shots) -> tuple[Floats, Floats]:
-    """A fit to the shots, moved from their class shares to a first guess at the city's.
-
-    A few shots' shares say more about who chose them than about the city, so the guess is even
-    shares until there are hundreds.
-    """
-    fitted, guess = shots.counts + PSEUDO_SHOTS, shots.counts + ANCHOR_SHOTS
-    return normalise(values * (guess / fitted).astype(values.dtype)), guess / guess.sum()
-
-
-def towards_target(values: Floats, shares: Floats, shrink: float) -> tuple[Floats, Floats]:
-    """Probabilities under the city's estimated class shares, and those shares.
+def towards_target(values: Floats, shares: Floats, shrink: float) -> Floats:
+    """Probabilities under the city's estimated class shares.
 
     EM that is pulled back towards `shares` at every step. Unlike one pull at the end, that holds
     back most the classes that the probabilities tell apart worst, whose estimates would run away.
@@ -49,4 +66,4 @@ def towards_target(values: Floats, shares: Floats, shrink: float) -> tuple[Float
     for _ in range(20):
         found = estimate * ((1 / (evidence @ estimate + TINY)) @ evidence) / len(evidence)
         estimate = (1 - shrink) * found + shrink * shares
-    return normalise(values * (estimate / shares).astype(values.dtype)), estimate
+    return normalise(values * (estimate / shares).astype(values.dtype))
