@@ -1,12 +1,14 @@
 """Fit and score the source model on one fold of one scheme of the leakage audit."""
 
 from _job import start
+from _lean import lean_for_model
 from cityshift.audit.leakage import cross_validate
 from cityshift.models.source import fit_model
 from cityshift.store import write_arrays
 from cityshift.stored import read_fold, read_training
 
 job, settings = start(globals())
+lean_for_model(settings["model"])
 x, labels, n_classes = read_training(job.input.source, job.input.labels)
 fold = read_fold(job.input.folds, job.wildcards.scheme, int(job.wildcards.fold))
 matrices = cross_validate(

@@ -1,11 +1,13 @@
 """Fit one fold's model, and score its held-out rows as they are and shifted."""
 
 from _job import start
+from _lean import lean_for_model
 from cityshift.harness.held_out import fit_fold
 from cityshift.store import read_array, write_text
 from cityshift.stored import read_fold, read_training, write_record
 
 job, settings = start(globals())
+lean_for_model(settings["model"])
 fold = read_fold(job.input.folds, "buffered_blocks", int(job.wildcards.fold))
 target = read_array(job.input.target, "features")
 model, held_out = fit_fold(

@@ -1,11 +1,13 @@
 """Fit the source model on all labelled rows, and score the target with it."""
 
 from _job import start
+from _lean import lean_for_model
 from cityshift.models.source import fit_for_target
 from cityshift.store import read_array, read_columns, write_arrays, write_text
 from cityshift.stored import read_training
 
 job, settings = start(globals())
+lean_for_model(settings["model"])
 target = read_array(job.input.target, "features")
 training = read_training(job.input.source, job.input.labels)
 plain, model = fit_for_target(*training, target, settings["model"], settings["coral"])

@@ -1,11 +1,13 @@
 """Do the part of one adapter's work that no draw changes."""
 
 from _job import start
+from _lean import lean_for_adapter
 from cityshift.protocol.adapting import Adapter
 from cityshift.store import write_arrays
 from cityshift.stored import read_transfer
 
 job, settings = start(globals())
+lean_for_adapter(settings["adapter"])
 given = job.input
 transfer = read_transfer(
     given.source,

@@ -1,9 +1,8 @@
 """Turn one city's Landsat file into features, and split off its labels."""
 
-from cityshift.readers.landsat import read_landsat
-
 from _job import start
 from cityshift.config.landsat import LandsatFile, LandsatSettings
+from cityshift.readers.landsat import read_landsat
 from cityshift.stored import write_reading
 
 job, settings = start(globals())

@@ -1,10 +1,9 @@
 """Write the rows that are most worth labelling next."""
 
-from cityshift.mapping.suggest import suggest
-
 from _job import start
 from cityshift.adapters import Shots
 from cityshift.mapping.export import write_suggestions
+from cityshift.mapping.suggest import suggest
 from cityshift.store import read_arrays
 from cityshift.stored import read_city, read_record
 
