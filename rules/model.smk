@@ -24,7 +24,7 @@ declare(
 )
 declare("model", "fit_fold", MODEL_CODE, model=RUN.model, strength=CONFIG.harness.strength)
 declare("model", "fit_source", MODEL_CODE, model=RUN.model, coral=CONFIG.alignment.coral_rounds)
-declare("model", "calibrate_model")
+declare("model", "calibrate_model", scaled=CONFIG.alignment.scale)
 
 
 rule deal_folds:

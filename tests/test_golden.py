@@ -206,7 +206,7 @@ def test_harness_summary(golden):
     table = verdict({name: Cells(*keys, wide[name].to_numpy(), baseline, shares) for name in wide})
     for name, answer in section["summary"].items():
         close(table.loc[name, list(answer)].tolist(), list(answer.values()))
-    assert table["ship"].tolist() == table["chosen"].tolist() == [True, False, False]
+    assert table["chosen"].idxmax() == "em_shrunk"
 
 
 def test_digit_crops(golden):

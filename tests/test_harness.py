@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -10,6 +12,7 @@ from cityshift.harness.quantiles import match_marginals
 from cityshift.harness.regimes import MIN_CLASS_ROWS, REGIMES, shift_labels
 from cityshift.harness.smoothing import chosen_smoothing, judge_smoothing
 from cityshift.harness.verdict import verdict
+from cityshift.probabilities import log
 from cityshift.strategies import argmax
 
 OPTIONS = {"repeats": 3, "concentration": 1.5, "seed": 0}
@@ -34,6 +37,39 @@ def test_differences_are_paired():
 def test_one_is_chosen_even_if_none_ships():
     table = verdict({"bad": cells([0.1], [0.5]), "poor": cells([0.4], [0.5])})
     assert not table["ship"].any() and table["chosen"].tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("gains", "ships"),
+    [
+        ([-0.01, 0.03, -0.01, 0.03], True),
+        ([0.03, 0.03, 0.03, -0.01], False),
+        ([-0.05, 0.01, -0.05, 0.01], False),
+    ],
+)
+def test_only_the_mean_and_the_label_regimes_have_a_veto(gains, ships):
+    candidate = replace(cells([0.5], [0.5]), macro_f1=0.5 + np.array(gains))
+    assert verdict({"candidate": candidate})["ship"].item() == ships
+
+
+def test_scaling_hides_a_label_shift_from_the_scores(study):
+    values, rows = study.regimes.clean, np.flatnonzero(study.regimes.labels > 0)
+
+    def contrasts(p):
+        return np.diff(log(p).mean(axis=0))
+
+    scaled, raw = (replace(study.regimes, scaled=s).as_city(values, rows) for s in (True, False))
+    assert_allclose(contrasts(scaled.values), contrasts(values), atol=1e-6)
+    assert_array_equal(raw.values, values[rows])
+
+
+def test_other_class_shares_do_not_pass_for_moved_features():
+    rng = np.random.default_rng(0)
+    source, target = (rng.random(20_000) < share for share in (0.2, 0.7))
+    x, target_x = (rng.normal(3 * labels)[:, None] for labels in (source, target))
+    weights = np.where(source, 0.7 / 0.2, 0.3 / 0.8)
+    assert np.abs(match_marginals(x, x, target_x) - x).mean() > 1
+    assert np.abs(match_marginals(x, x, target_x, weights=weights) - x).mean() < 0.1
 
 
 def test_only_the_label_regimes_repeat(study):

@@ -6,11 +6,11 @@ from cityshift.harness.held_out import HeldOut, calibrate_folds
 from cityshift.store import read_array, read_arrays
 from cityshift.stored import read_labels, read_record, write_record
 
-job, _ = start(globals())
+job, settings = start(globals())
 labels = read_labels(job.input.labels)
 xy, codes = read_array(job.input.aligned, "xy")[labels.known], labels.codes[labels.known]
 folds = [read_record(HeldOut, path) for path in job.input.held_out]
-calibration, regimes = calibrate_folds(folds, xy, codes, labels.classes)
+calibration, regimes = calibrate_folds(folds, xy, codes, labels.classes, **settings)
 scores = read_arrays(job.input.scores)
 
 write_record(job.output.calibration, calibration, **held_out_checks(folds, regimes))

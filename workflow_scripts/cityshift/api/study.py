@@ -86,7 +86,9 @@ def fit_study(
     ]
     final = fit_for_target(*training, target_x, model, alignment.coral_rounds)[1]
     source = source.take(labels.labelled)
-    calibration, regimes = calibrate_folds(held_out, source.xy, training[1], labels.classes)
+    calibration, regimes = calibrate_folds(
+        held_out, source.xy, training[1], labels.classes, scaled=alignment.scale
+    )
     predicted = calibration(final.scores(target_x))
     return Study(
         Transfer(source, target, x, target_x, training[1], predicted, final.importance),

@@ -9,7 +9,6 @@ from cityshift.arrays import Array, Floats
 from cityshift.harness.regimes import Regimes, shift_labels
 from cityshift.metrics import confusion, macro_f1, shares
 from cityshift.priors import pinned_shares
-from cityshift.probabilities import Probabilities
 from cityshift.strategies import Clues, Strategy
 
 
@@ -55,7 +54,7 @@ def score_cells(
             values = getattr(regimes, as_is)[inside]
             values = smooth(fold, values) if smooth else values
             for index, rows in enumerate(samples):
-                p = Probabilities(values[rows], regimes.prior, regimes.classes)
+                p = regimes.as_city(values, rows)
                 achieved = shares(labels[rows], n_classes)
                 known = {
                     name: float(share)

@@ -1,7 +1,7 @@
 """A fold's model, and its scores for the rows that it has not seen."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,12 @@ import numpy as np
 from cityshift.arrays import Floats, Ints
 from cityshift.harness.quantiles import match_marginals
 from cityshift.harness.regimes import Regimes
+from cityshift.metrics import shot_weights
 from cityshift.models import Model
 from cityshift.models.calibration import Calibration, calibrate
 from cityshift.models.source import fit_model
+from cityshift.priors import em_prior
+from cityshift.probabilities import TINY
 from cityshift.spatial.fold import Fold
 
 
@@ -34,15 +37,29 @@ def fit_fold(
     model: Mapping[str, Any],
     strength: float,
 ) -> tuple[Model, HeldOut]:
-    """`x` and `target_x` are aligned, so the covariate regime tests the shift that is left."""
+    """`x` and `target_x` are aligned, so the covariate regime tests the shift that is left.
+
+    Other class shares alone give other marginals, and that is the label regime's business. So the
+    training rows are weighted to an estimate of the target's shares before the two are compared.
+    """
     train, test = x[fold.train], x[fold.test]
     fitted = fit_model(train, labels[fold.train], n_classes, model)
-    shifted = match_marginals(test, train, target_x, strength)
-    return fitted, HeldOut(np.flatnonzero(fold.test), fitted.scores(test), fitted.scores(shifted))
+    clean = fitted.scores(test)
+    shares = _estimate_shares(clean, labels[fold.test], fitted.scores(target_x))
+    weights = shot_weights(labels[fold.train], shares)
+    shifted = match_marginals(test, train, target_x, strength, weights)
+    return fitted, HeldOut(np.flatnonzero(fold.test), clean, fitted.scores(shifted))
+
+
+def _estimate_shares(held_out: Floats, labels: Ints, target: Floats) -> Floats:
+    """EM on the `target` scores, pulled half of the way back to the fold's own shares."""
+    calibration = calibrate(held_out, labels, tuple(map(str, range(held_out.shape[1]))))
+    calibration = replace(calibration, prior=calibration.prior + TINY)  # a fold may lack a class
+    return em_prior(calibration(target), shrink=0.5)
 
 
 def calibrate_folds(
-    folds: Sequence[HeldOut], xy: Floats, labels: Ints, classes: tuple[str, ...]
+    folds: Sequence[HeldOut], xy: Floats, labels: Ints, classes: tuple[str, ...], *, scaled: bool
 ) -> tuple[Calibration, Regimes]:
     """Calibrate on all folds' clean scores, and give the harness the calibrated probabilities."""
     rows = np.concatenate([fold.rows for fold in folds])
@@ -56,4 +73,5 @@ def calibrate_folds(
         covariate=calibration(np.vstack([fold.covariate for fold in folds])).values,
         prior=calibration.prior,
         classes=classes,
+        scaled=scaled,
     )

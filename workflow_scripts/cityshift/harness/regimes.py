@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cityshift.arrays import Floats, Ints, Mask
-from cityshift.probabilities import Probabilities
+from cityshift.probabilities import Probabilities, log, softmax
 from cityshift.strategies import Examples
 
 REGIMES = ("clean", "label", "covariate", "both")
@@ -23,6 +23,21 @@ class Regimes:
     covariate: Floats
     prior: Floats
     classes: tuple[str, ...]
+    scaled: bool
+    """Whether features are scaled within each city."""
+
+    def as_city(self, values: Floats, rows: Ints) -> Probabilities:
+        """The model's answer for `rows` of a fold's `values`, were they a city of their own.
+
+        Scaling a city restores its features' means whatever its class shares, and so hides much
+        of a label shift. For a linear model, that is exactly restoring the means of the scores.
+        """
+        picked = values[rows]
+        if self.scaled:
+            scores = log(values)
+            mean = (np.bincount(rows, minlength=len(values)) / len(rows)) @ scores
+            picked = softmax(scores[rows] + scores.mean(axis=0) - mean)
+        return Probabilities(picked, self.prior, self.classes)
 
     def examples(self, rows: Mask | slice = slice(None)) -> Examples:
         p = Probabilities(self.clean[rows], self.prior, self.classes)

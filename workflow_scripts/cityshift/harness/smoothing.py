@@ -26,8 +26,9 @@ def judge_smoothing(
     """The verdict on each radius and alpha, against no smoothing, which is the row (0, 0).
 
     The decision is always the class-balanced argmax, so the choice depends on no strategy.
+    Label shifts stay in plain view: hidden, they would reward blurring as such.
     """
-    score = partial(score_cells, regimes, _balanced, **harness)
+    score = partial(score_cells, replace(regimes, scaled=False), _balanced, **harness)
     plain = score()
     candidates = {(0.0, 0.0): plain}
     step = spacing(regimes.xy)
