@@ -1,6 +1,6 @@
 """A composite of the leading published solutions, and the baseline to beat.
 
-The mean of continued boosting, a logistic model and prototypes, smoothed over neighbouring rows.
+A weighted mean of continued boosting, a logistic model and prototypes, smoothed over neighbours.
 """
 
 import numpy as np
@@ -10,16 +10,23 @@ from cityshift.arrays import Floats, Ints
 from cityshift.features.scaling import moments, standardise
 from cityshift.models.class_means import class_mean_scores
 from cityshift.models.logistic import fit_logistic
-from cityshift.probabilities import Probabilities, softmax
+from cityshift.priors import logit_adjust
+from cityshift.probabilities import Probabilities, log, softmax
 from cityshift.spatial.neighbours import averager, nearest
 
 COLUMNS = 40
 NEIGHBOURS = 20
+BOOSTED = 1.5
+"""The weight of boosting; the logistic model has 1."""
+TAU = 0.7
+"""How much of the source's prior is divided out. All of it would overcall its rarest classes."""
 
 
 def prepare(transfer: Transfer) -> Context:
     top = transfer.target_aligned[:, np.argsort(-transfer.importance, kind="stable")[:COLUMNS]]
-    return boost.prepare(transfer) | {
+    return {
+        "x": transfer.target_aligned,
+        "scores": log(logit_adjust(transfer.predicted, TAU).values),
         "top": np.nan_to_num(standardise(top, *moments(top))),
         "neighbours": nearest(transfer.target.xy, NEIGHBOURS)[1],
     }
@@ -37,11 +44,11 @@ def adapt(context: Context, shots: Shots, *, self_training: bool = False) -> Pro
     share = max(0.0, 1 - n / 100)
 
     def combined(rows: Ints, labels: Ints, weight: Floats | None) -> Floats:
-        total = boosted + fit_logistic(x[rows], labels, n_classes, c, weight)(x)
+        total = BOOSTED * boosted + fit_logistic(x[rows], labels, n_classes, c, weight)(x)
         if share:
             scores = class_mean_scores(top, rows, labels, n_classes)
-            total += share * softmax(scores / np.float32(top.shape[1] ** 0.5))
-        return _smoothed(context, shots, total / (2 + share))
+            total += share * softmax(scores / top.shape[1])
+        return _smoothed(context, shots, total / (BOOSTED + 1 + share))
 
     values = combined(shots.rows, shots.labels, None)
     if self_training:
