@@ -114,7 +114,7 @@ def test_labels_that_are_not_shots_change_no_probability_and_no_prediction(proje
             path: read_array(path, "map_codes").tolist()
             for path in project.results.glob("scores/*/*.npz")
         }
-        shards = {k: v for k, v in project.numbers().items() if k.startswith("fewshot/")}
+        shards = {k: v for k, v in project.numbers().items() if k.endswith("repeat=0.parquet")}
         return maps, shards, project.table("harness").to_dict()
 
     before, scores = answers(), project.table("draws")["macro_f1"]
