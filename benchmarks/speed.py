@@ -123,10 +123,11 @@ def variants(bench: Bench) -> Rows:
             f"{cpu:.1f} s",
             f"{plain[baseline] / cpu:.0f} {against}; macro F1 {score:.3f}",
         )
-        bench.clear("draws", f"contexts/{adapter}", f"fewshot/{adapter}", f"scores/{adapter}")
         methods = dict.fromkeys(DEFAULTS.methods) | {adapter: {"adapter": adapter, "smoothing": {}}}
-        cpu = bench.run("summary", methods=methods, protocol={"splits": ["official"]}).cpu
-        yield f"{adapter}, Snakemake", f"{cpu:.1f} s", f"{plain[baseline] / cpu:.1f} {against}"
+        for case, shared in ((", Snakemake", ["draws"]), (", Snakemake, draws at hand", [])):
+            bench.clear(*shared, f"contexts/{adapter}", f"fewshot/{adapter}", f"scores/{adapter}")
+            cpu = bench.run("summary", methods=methods, protocol={"splits": ["official"]}).cpu
+            yield adapter + case, f"{cpu:.1f} s", f"{plain[baseline] / cpu:.1f} {against}"
 
 
 def mapping(bench: Bench) -> Rows:

@@ -1,8 +1,8 @@
-"""Kernels as weighted sums of products of simple factors, evaluated a block of rows at a time."""
+"""Kernels as weighted sums of products of simple factors, evaluated a block at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cache, reduce
 from typing import Literal
 
 import numpy as np
@@ -52,7 +52,7 @@ class Kernel:
         parts = np.empty((len(self.terms), len(rows), len(others)), np.float32)
         for block, pairs in _blocks(views, rows, others):
             for part, term in zip(parts, self.terms, strict=True):
-                part[block] = pairs.term(term)
+                part[:, block] = pairs.term(term)
         return parts
 
     def between(self, views: Views, rows: Ints, others: Ints) -> Floats:
@@ -60,7 +60,7 @@ class Kernel:
         total = np.full((len(rows), len(others)), self.constant, np.float32)
         for block, pairs in _blocks(views, rows, others):
             for term, weight in self.terms.items():
-                total[block] += weight * pairs.term(term)
+                total[:, block] += weight * pairs.term(term)
         return total
 
     def times(self, views: Views, rows: Ints, others: Ints, right: Floats) -> Floats:
@@ -72,18 +72,18 @@ class Kernel:
                 view = views[term[0].view]
                 total += view[rows] @ (weight * view[others].T @ right)
             else:
-                pairwise[term] = weight * right
-        for block, pairs in _blocks(views, rows, others):
+                pairwise[term] = np.ascontiguousarray(weight * right.T)
+        for block, pairs in _blocks(views, others, rows):
             for term, weighted in pairwise.items():
-                total[block] += pairs.term(term) @ weighted
+                total[block] += (weighted @ pairs.term(term)).T
         return total
 
 
 class _Pairs:
     """The factors between two sets of rows. Terms share factors, so each is computed once."""
 
-    def __init__(self, views: Views, rows: Ints, others: Ints, columns: dict[str, Floats]) -> None:
-        self.views, self.rows, self.others, self.columns = views, rows, others, columns
+    def __init__(self, left: Callable[[str], Floats], views: Views, others: Ints) -> None:
+        self.left, self.right = left, cache(lambda name: views[name][others].T.copy())
         self.factors: dict[Factor, Floats] = {}
         self.squares: dict[str, Floats] = {}
         self.distances: dict[str, Floats] = {}
@@ -96,9 +96,7 @@ class _Pairs:
 
     def _factor(self, factor: Factor) -> Floats:
         name = factor.view
-        if name not in self.columns:
-            self.columns[name] = np.ascontiguousarray(self.views[name][self.others].T)
-        left, right = self.views[name][self.rows], self.columns[name]
+        left, right = self.left(name), self.right(name)
         if factor.shape == "linear":
             return left @ right
         if name not in self.squares:
@@ -109,7 +107,7 @@ class _Pairs:
             if name not in self.distances:
                 self.distances[name] = np.sqrt(self.squares[name])
             exponent = self.distances[name] * np.float32(-1 / factor.length)
-        return np.exp(np.maximum(exponent, FLOOR, out=exponent), out=exponent)
+        return np.exp(exponent.clip(FLOOR, 0, out=exponent), out=exponent)
 
 
 def squared_distances(left: Floats, right: Floats) -> Floats:
@@ -120,14 +118,15 @@ def squared_distances(left: Floats, right: Floats) -> Floats:
         across *= across
         across += np.square(along, out=along)
         return across
-    squares = (-2 * left) @ right
+    squares = left @ (-2 * right)
     squares += np.einsum("ij,ij->i", left, left)[:, None]
     squares += np.einsum("ij,ij->j", right, right)
     return np.abs(squares, out=squares)
 
 
 def _blocks(views: Views, rows: Ints, others: Ints) -> Iterator[tuple[slice, _Pairs]]:
-    step, columns = max(32, BLOCK // max(len(others), 1)), dict[str, Floats]()
-    for start in range(0, len(rows), step):
+    """All `rows` against one slice of `others` after another."""
+    step, left = max(128, BLOCK // max(len(rows), 1)), cache(lambda name: views[name][rows])
+    for start in range(0, len(others), step):
         block = slice(start, start + step)
-        yield block, _Pairs(views, rows[block], others, columns)
+        yield block, _Pairs(left, views, others[block])

@@ -37,13 +37,13 @@ class Surroundings:
         variance = self.mean(z * z, LINKS) - self.mean(z, LINKS) ** 2
         return z_scores(np.log(np.sqrt(variance.clip(0)) + 0.1))
 
-    def density(self) -> Floats:
+    def density(self, rows: Ints) -> Floats:
         """(rows, 6) `reach`, and how far one must go to meet 1%, 5% and 25% of the city."""
         sample = self.xy[spread(len(self.xy), 400)]
         ranks = [max(2, len(sample) // part) for part in (100, 20, 4)]
-        far = KDTree(sample).query(self.xy, ranks)[0]
+        far = KDTree(sample).query(self.xy[rows], ranks)[0]
         # Rounded, so that equal distances on a grid tie.
-        return normal_scores(np.hstack([self.reach, far]).astype(np.float32).round(2))
+        return normal_scores(np.hstack([self.reach[rows], far]).astype(np.float32).round(2))
 
     def walk(self, embedding: Floats) -> sparse.csr_array:
         """A step of a random walk between neighbours that is slow to cross an edge in features."""

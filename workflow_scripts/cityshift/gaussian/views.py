@@ -16,7 +16,7 @@ from cityshift.models.discriminant import fit_discriminant
 from cityshift.priors import logit_adjust
 
 MAX_COLUMNS = 192
-SOURCE_ROWS = 60_000
+SOURCE_ROWS = 25_000
 """Rows enough to fit a linear model to."""
 LEADING = 32
 """The columns, by the source model's gain, whose surroundings are described as well."""
@@ -73,7 +73,7 @@ class _Profile:
         means = [z_scores(around.mean(leading, k)[rows]) for k in (8, 50)]
         setting = []
         if "surroundings" not in without:
-            setting = [around.variety(leading)[rows], around.density()[rows]]
+            setting = [around.variety(leading)[rows], around.density(rows)]
         return cls(around, setting, np.hstack([leading[rows], rest, *means, *setting]))
 
 

@@ -7,7 +7,6 @@ A test holds the result equal to `LogisticRegression(class_weight="balanced")`.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 
 from cityshift.arrays import Floats, Ints
 from cityshift.probabilities import log, softmax
@@ -29,6 +28,8 @@ def fit_logistic(
     x: Floats, labels: Ints, n_classes: int, c: float, sample_weight: Floats | None = None
 ) -> Logistic:
     """Fit with balanced classes and the L2 penalty 1 / `c`. `x` holds no NaN."""
+    from scipy.optimize import minimize
+
     present, label = np.unique(labels, return_inverse=True)
     weight = np.ones(len(x)) if sample_weight is None else sample_weight
     weight = weight / (len(present) * np.bincount(label, weight)[label])

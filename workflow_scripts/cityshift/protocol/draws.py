@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from cityshift.adapters import Shots
 from cityshift.arrays import Floats, Ints, Mask
@@ -118,6 +117,8 @@ class Protocol:
         rows = np.sort(rows)
         distance = np.full(len(self.xy), np.inf)
         if len(rows) and self.distances:
+            from scipy.spatial import KDTree
+
             distance[scored] = KDTree(self.xy[rows]).query(self.xy[scored])[0]
         shots = Shots(rows, self.labels.codes[rows].astype(np.intp), self.labels.classes)
         return Draw(n, repeat, shots, scored, distance_band(distance), note)

@@ -1,10 +1,8 @@
 """Square blocks, and the buffer that keeps two sets of rows apart."""
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from cityshift.arrays import Floats, Ints, Mask
-from cityshift.spatial.neighbours import places_of
 
 
 def blocks_of(xy: Floats, block_m: float, groups: Ints | None = None) -> Ints:
@@ -13,7 +11,7 @@ def blocks_of(xy: Floats, block_m: float, groups: Ints | None = None) -> Ints:
         group = np.unique(groups, return_inverse=True)[1]
         sums = np.column_stack([np.bincount(group, axis) for axis in xy.T])
         xy = (sums / np.bincount(group)[:, None])[group]
-    return places_of(np.floor(xy / block_m))[1]
+    return np.unique(np.floor(xy / block_m) @ [1, 1j], return_inverse=True)[1]
 
 
 def buffer_width(buffer_m: float | None, reach_m: float, block_m: float) -> float:
@@ -25,6 +23,8 @@ def clear_of(xy: Floats, taken: Mask, buffer_m: float) -> Mask:
     """The rows that are neither taken nor within `buffer_m` of one that is."""
     clear = ~taken
     if buffer_m > 0:
+        from scipy.spatial import KDTree
+
         limit = buffer_m * (1 + 1e-9)
         clear[clear] = np.isinf(KDTree(xy[taken]).query(xy[clear], distance_upper_bound=limit)[0])
     return clear
