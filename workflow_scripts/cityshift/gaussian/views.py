@@ -16,7 +16,7 @@ from cityshift.models.discriminant import fit_discriminant
 from cityshift.priors import logit_adjust
 
 MAX_COLUMNS = 192
-SOURCE_ROWS = 25_000
+SOURCE_ROWS = 60_000
 """Rows enough to fit a linear model to."""
 LEADING = 32
 """The columns, by the source model's gain, whose surroundings are described as well."""
