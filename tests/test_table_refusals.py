@@ -1,8 +1,12 @@
 """A broken or ambiguous table stops the run with the place and the remedy."""
 
 import pickle
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from pydantic import ValidationError
@@ -133,6 +137,37 @@ def test_sizes_are_refused_before_any_cell_is_parsed(tmp_path):
     path.write_text("id,x,y" + ",f" * MAX_COLUMNS + "\n?\n")
     with pytest.raises(InputError, match="limit of 2,100 columns"):
         read(tmp_path, path)
+
+
+def too_long(path):
+    pd.DataFrame(np.zeros((MAX_ROWS + 1, 3), np.int8), columns=["id", "x", "y"]).to_parquet(path)
+
+
+def stray_cell(path):
+    TOWN.to_excel(path, index=False)
+    workbook = openpyxl.load_workbook(path)
+    workbook.active["XFD1048576"] = "oops"
+    workbook.save(path)
+
+
+CAPPED = """
+import os, pathlib, resource, sys
+os.environ["OMP_NUM_THREADS"] = "1"  # each thread reserves memory
+import table_cases
+resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
+table_cases.read(pathlib.Path(sys.argv[1]).parent, sys.argv[1])
+"""
+
+
+@pytest.mark.parametrize(
+    ("write", "name", "message"),
+    [(too_long, "t.parquet", "5,000,000 rows"), (stray_cell, "t.xlsx", "cell XFD1048576")],
+)
+def test_sizes_are_refused_under_a_memory_cap(tmp_path, write, name, message):
+    write(tmp_path / name)
+    command = [sys.executable, "-c", CAPPED, tmp_path / name]
+    done = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True, text=True)
+    assert "InputError" in done.stderr and message in done.stderr
 
 
 def test_categories_count_towards_the_feature_limit(tmp_path, monkeypatch):

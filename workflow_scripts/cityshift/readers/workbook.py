@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
@@ -11,7 +12,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook
 
 from cityshift.config.table import TableFile
 from cityshift.errors import InputError
-from cityshift.limits import MAX_WORKBOOK_BYTES
+from cityshift.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES
 from cityshift.readers.cells import MISSING, fold
 from cityshift.readers.sheet import HEADER_SEARCH_ROWS, Sheet, check_size, find_header, listing
 
@@ -20,7 +21,10 @@ EXACT_DIGITS = 15
 
 
 def read_workbook(file: TableFile, expected: Sequence[str], only_expected: bool) -> Sheet:
-    _check_unpacked_size(file.path)
+    if is_zipfile(file.path):
+        with ZipFile(file.path) as archive:
+            _check_unpacked_size(file.path, archive)
+            _check_extents(file.path, archive)
     with CalamineWorkbook.from_path(file.path) as workbook:
         tab, header = _choose(workbook, file, expected)
         check_size(file.path, tab.height - 1, tab.width)
@@ -30,13 +34,26 @@ def read_workbook(file: TableFile, expected: Sequence[str], only_expected: bool)
     return Sheet(file.path, table, header + 2 + np.arange(len(body)))
 
 
-def _check_unpacked_size(path: str) -> None:
-    if is_zipfile(path):
-        with ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+def _check_unpacked_size(path: str, archive: ZipFile) -> None:
+    if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+        raise InputError(
+            f"{path} unpacks to more than the limit of {MAX_WORKBOOK_BYTES // 10**6} MB "
+            "for a workbook. Save the sheet as CSV."
+        )
+
+
+def _check_extents(path: str, archive: ZipFile) -> None:
+    """One stray cell far from the table would make the reader allocate every cell in between."""
+    for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").fullmatch, archive.namelist()):
+        with archive.open(name) as sheet:
+            corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
+        if corner:
+            width = sum((letter - 64) * 26**i for i, letter in enumerate(corner[1][::-1]))
+            if width * int(corner[2]) > MAX_SHEET_CELLS:
                 raise InputError(
-                    f"{path} unpacks to more than the limit of {MAX_WORKBOOK_BYTES // 10**6} MB "
-                    "for a workbook. Save the sheet as CSV."
+                    f"{path}: a sheet reaches to cell {(corner[1] + corner[2]).decode()}, past the "
+                    f"limit of {MAX_SHEET_CELLS:,} cells. Delete the rows and columns beyond the "
+                    "table."
                 )
 
 
