@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -67,6 +68,21 @@ def read_columns(
         table = file.read(names, use_threads=False)
         notes = json.loads(file.schema_arrow.metadata[_NOTES])
     return {name: _to_numpy(table[name]) for name in table.column_names}, notes
+
+
+def read_matrix(path: PathLike, skip: Sequence[str]) -> tuple[Array, tuple[str, ...]]:
+    """The other columns, which share a type, as (rows, columns), and their names.
+
+    They are read one at a time: all at once would take four times the matrix's memory.
+    """
+    with pq.ParquetFile(path) as file:
+        names = tuple(name for name in file.schema_arrow.names if name not in skip)
+        columns = (_to_numpy(file.read([name], use_threads=False)[name]) for name in names)
+        first = next(columns)
+        matrix = np.empty((len(names), len(first)), first.dtype)
+        for row, values in zip(matrix, chain([first], columns), strict=True):
+            row[:] = values
+    return matrix.T, names
 
 
 def write_arrays(path: PathLike, arrays: Mapping[str, Any]) -> None:

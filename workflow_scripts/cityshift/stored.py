@@ -16,6 +16,7 @@ from cityshift.store import (
     read_array,
     read_arrays,
     read_columns,
+    read_matrix,
     write_arrays,
     write_columns,
 )
@@ -38,11 +39,10 @@ def write_reading(reading: Reading, features: PathLike, rows: PathLike, labels: 
 def read_city(path: PathLike, rows: PathLike | None = None, *, features: bool = True) -> City:
     """With `rows` it has its groups; without `features` only ids and coordinates are read."""
     groups = read_columns(rows)[0].get("group") if rows else None
-    columns, notes = read_columns(path, None if features else ["id", "x", "y"])
-    ids, x, y = (columns.pop(name) for name in ("id", "x", "y"))
-    values = np.array(list(columns.values())).reshape(-1, len(ids)).T
-    xy = np.column_stack([x, y])
-    return City(ids, xy, values, tuple(columns), notes["crs"], groups, notes["reach_m"])
+    columns, notes = read_columns(path, ["id", "x", "y"])
+    ids, xy = columns["id"], np.column_stack([columns["x"], columns["y"]])
+    values, names = read_matrix(path, list(columns)) if features else (np.zeros((len(ids), 0)), ())
+    return City(ids, xy, values, names, notes["crs"], groups, notes["reach_m"])
 
 
 def read_labels(path: PathLike) -> Labels:
