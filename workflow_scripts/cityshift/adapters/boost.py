@@ -11,7 +11,12 @@ from cityshift.probabilities import Probabilities, log, softmax, uniform
 
 
 def prepare(transfer: Transfer) -> Context:
-    scores = log(logit_adjust(transfer.predicted, tau=1).values)
+    return starting_point(transfer, tau=1)
+
+
+def starting_point(transfer: Transfer, tau: float) -> Context:
+    """`tau` is how much of the source's prior is divided out of the scores."""
+    scores = log(logit_adjust(transfer.predicted, tau).values)
     return {"x": transfer.target_aligned, "scores": scores}
 
 

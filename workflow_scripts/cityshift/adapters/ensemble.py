@@ -10,8 +10,7 @@ from cityshift.arrays import Floats, Ints
 from cityshift.features.scaling import moments, standardise
 from cityshift.models.class_means import class_mean_scores
 from cityshift.models.logistic import fit_logistic
-from cityshift.priors import logit_adjust
-from cityshift.probabilities import Probabilities, log, softmax
+from cityshift.probabilities import Probabilities, softmax
 from cityshift.spatial.neighbours import averager, nearest
 
 COLUMNS = 40
@@ -24,9 +23,7 @@ TAU = 0.7
 
 def prepare(transfer: Transfer) -> Context:
     top = transfer.target_aligned[:, np.argsort(-transfer.importance, kind="stable")[:COLUMNS]]
-    return {
-        "x": transfer.target_aligned,
-        "scores": log(logit_adjust(transfer.predicted, TAU).values),
+    return boost.starting_point(transfer, TAU) | {
         "top": np.nan_to_num(standardise(top, *moments(top))),
         "neighbours": nearest(transfer.target.xy, NEIGHBOURS)[1],
     }

@@ -4,7 +4,8 @@ import numpy as np
 
 from cityshift.arrays import Floats
 from cityshift.probabilities import TINY
-from cityshift.spatial.neighbours import nearest, places_of
+from cityshift.spatial.neighbours import nearest
+from cityshift.spatial.places import places_of
 
 UNIT_NEIGHBOUR = 20
 

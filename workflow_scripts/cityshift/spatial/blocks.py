@@ -3,6 +3,7 @@
 import numpy as np
 
 from cityshift.arrays import Floats, Ints, Mask
+from cityshift.spatial.places import places_of
 
 
 def blocks_of(xy: Floats, block_m: float, groups: Ints | None = None) -> Ints:
@@ -11,7 +12,7 @@ def blocks_of(xy: Floats, block_m: float, groups: Ints | None = None) -> Ints:
         group = np.unique(groups, return_inverse=True)[1]
         sums = np.column_stack([np.bincount(group, axis) for axis in xy.T])
         xy = (sums / np.bincount(group)[:, None])[group]
-    return np.unique(np.floor(xy / block_m) @ [1, 1j], return_inverse=True)[1]
+    return places_of(np.floor(xy / block_m))[1]
 
 
 def buffer_width(buffer_m: float | None, reach_m: float, block_m: float) -> float:

@@ -5,6 +5,7 @@ from scipy import sparse
 from scipy.spatial import KDTree
 
 from cityshift.arrays import Floats, Ints
+from cityshift.spatial.places import places_of
 
 
 def nearest(xy: Floats, k: int) -> tuple[Floats, Ints]:
@@ -23,13 +24,6 @@ def averager(neighbours: Ints) -> sparse.csr_array:
     weights = np.full(rows * k, 1 / k, np.float32)
     starts = np.arange(0, rows * k + 1, k)
     return sparse.csr_array((weights, neighbours.ravel(), starts), shape=(rows, rows))
-
-
-def places_of(xy: Floats) -> tuple[Floats, Ints]:
-    """The distinct points in ascending order, and each row's position among them."""
-    # Sorting points as complex numbers is ten times faster than `np.unique(axis=0)`.
-    points, place = np.unique(xy[:, 0] + 1j * xy[:, 1], return_inverse=True)
-    return np.column_stack([points.real, points.imag]), place
 
 
 def spacing(xy: Floats) -> float:

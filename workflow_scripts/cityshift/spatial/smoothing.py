@@ -9,7 +9,8 @@ from scipy.spatial import KDTree
 from cityshift.arrays import Floats, Ints
 from cityshift.errors import InputError
 from cityshift.probabilities import normalise
-from cityshift.spatial.neighbours import places_of, spacing
+from cityshift.spatial.neighbours import spacing
+from cityshift.spatial.places import places_of
 
 MAX_PAIRS = 60_000_000
 
