@@ -206,7 +206,8 @@ def test_harness_summary(golden):
     table = verdict({name: Cells(*keys, wide[name].to_numpy(), baseline, shares) for name in wide})
     for name, answer in section["summary"].items():
         close(table.loc[name, list(answer)].tolist(), list(answer.values()))
-    assert table["chosen"].idxmax() == "em_shrunk"
+    assert table["ship"].to_dict() == {"argmax": True, "em_shrunk": True, "logit_adj_tau0.5": True}
+    assert table["chosen"].tolist() == [False, True, False]
 
 
 def test_digit_crops(golden):
