@@ -1,4 +1,4 @@
-"""Drawing shots, and choosing the rows to score. Nothing else before scoring sees target labels."""
+"""One draw, and its two files: the draws of a block of repeats, and an adapter's shard."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,131 +6,72 @@ from dataclasses import dataclass
 import numpy as np
 
 from cityshift.adapters import Shots
-from cityshift.arrays import Floats, Ints, Mask
-from cityshift.city import Labels
-from cityshift.protocol.draw import Draw, distance_band
-from cityshift.spatial.blocks import clear_of
+from cityshift.arrays import Array, Floats, Ints, Mask
+from cityshift.probabilities import Probabilities
+from cityshift.store import PathLike, read_columns, write_columns
 
-SPLITS = ("official", "district")
-STARTER_SHOTS = (5, 10, 25, 50, 100, 200)
-HALVINGS = 50
-MIN_SCORED = 5
-"""A district draw looks for halves that leave this many rows of each class to score."""
+BAND_EDGES_M = np.r_[15 * 2.0 ** np.arange(19), np.inf]
 
 
 @dataclass(frozen=True)
-class Protocol:
-    """The draws of one target. Each depends on (split, n, repeat) and on these fields alone."""
-
-    labels: Labels
-    xy: Floats
-    blocks: Ints
-    buffer_m: float
-    seed: int
-    scheme: str
-    eval_subsample: int | None = None
-    starter_shots: Sequence[int] = ()
-    """Every n in the `starter` stream, which also depends on `starter_repeats`."""
-    starter_repeats: int = 10
-    distances: bool = True
-    """Whether to measure how far each scored row is from a shot, which is most of the work."""
-
-    def draw(self, split: str, n: int, repeat: int) -> Draw:
-        scored, counts = self._pool(), self._counts(self.labels.known)
-        if split == "official":
-            rows = self._official(n, repeat)
-            scored[rows] = False
-        else:
-            rng = self._independent(split, n, repeat)
-            inside = self._district(n, scored, rng)
-            scored &= clear_of(self.xy, inside, self.buffer_m)
-            usable = np.minimum(self._counts(inside), self._counts(scored)) > 0
-            if (clustered := (counts > 0) & ~usable).any():
-                note = f"no district draw: {self._names(clustered)} too clustered"
-                return self._finish(n, repeat, np.zeros(0, int), np.zeros_like(scored), note)
-            rows = choose_shots(self.labels.codes, np.minimum(self._counts(inside), n), rng, inside)
-
-        notes = []
-        if (capped := np.bincount(self.labels.codes[rows], minlength=len(counts)) < n).any():
-            notes.append(f"capped: fewer than {n} shots of {self._names(capped)}")
-        if (absent := self._counts(scored) == 0).any():
-            notes.append(f"macro F1 leaves out {self._names(absent)}: no rows to score")
-        return self._finish(n, repeat, rows, scored, "; ".join(notes))
-
-    def _official(self, n: int, repeat: int) -> Ints:
-        spare = np.maximum(self._counts(self.labels.known) - 1, 0)  # one row is left to score
-
-        def choose(size: int, rng: np.random.Generator) -> Ints:
-            return choose_shots(self.labels.codes, np.minimum(spare, size), rng)
-
-        if self.scheme == "additive":
-            return choose(n, np.random.default_rng(self.seed + 1000 * n + repeat))
-        if self.scheme == "starter" and n:
-            rng = np.random.default_rng(self.seed)
-            sizes = [*STARTER_SHOTS, *sorted(set(self.starter_shots) - set(STARTER_SHOTS))]
-            for size in np.repeat(sizes, self.starter_repeats)[
-                : sizes.index(n) * self.starter_repeats + repeat
-            ]:
-                choose(size, rng)
-            return choose(n, rng)
-        return choose(n, self._independent("official", n, repeat))
-
-    def _independent(self, split: str, n: int, repeat: int) -> np.random.Generator:
-        return np.random.default_rng([self.seed, SPLITS.index(split), n, repeat])
-
-    def _district(self, n: int, pool: Mask, rng: np.random.Generator) -> Mask:
-        """The first random half of the blocks that serves every class, or else the best tried."""
-        wanted = self._counts(self.labels.known) > 0
-        n_blocks = self.blocks.max() + 1
-        best, best_merit = np.zeros_like(pool), (-1.0, -1.0)
-        for _ in range(HALVINGS):
-            inside = (rng.permutation(n_blocks) < n_blocks // 2)[self.blocks]
-            to_draw = self._counts(inside)[wanted].min(initial=n) / max(n, 1)
-            to_score = self._counts(pool & ~inside)[wanted].min(initial=MIN_SCORED) / MIN_SCORED
-            if (min(to_draw, to_score), to_draw) <= best_merit:
-                continue
-            clear = pool & clear_of(self.xy, inside, self.buffer_m)
-            to_score = self._counts(clear)[wanted].min(initial=MIN_SCORED) / MIN_SCORED
-            if (merit := (min(to_draw, to_score), to_draw)) > best_merit:
-                best, best_merit = inside, merit
-            if best_merit[0] == 1:
-                break
-        return best
-
-    def _pool(self) -> Mask:
-        labelled = np.flatnonzero(self.labels.known)
-        if self.eval_subsample is not None and self.eval_subsample < len(labelled):
-            rng = np.random.default_rng(self.seed)
-            labelled = rng.choice(labelled, self.eval_subsample, replace=False)
-        pool = np.zeros(len(self.xy), bool)
-        pool[labelled] = True
-        return pool
-
-    def _counts(self, rows: Mask) -> Ints:
-        codes = self.labels.codes[rows & self.labels.known]
-        return np.bincount(codes, minlength=len(self.labels.classes))
-
-    def _names(self, which: Mask) -> str:
-        return "class " + ", ".join(np.array(self.labels.classes)[which])
-
-    def _finish(self, n: int, repeat: int, rows: Ints, scored: Mask, note: str) -> Draw:
-        rows = np.sort(rows)
-        distance = np.full(len(self.xy), np.inf)
-        if len(rows) and self.distances:
-            from scipy.spatial import KDTree
-
-            distance[scored] = KDTree(self.xy[rows]).query(self.xy[scored])[0]
-        shots = Shots(rows, self.labels.codes[rows].astype(np.intp), self.labels.classes)
-        return Draw(n, repeat, shots, scored, distance_band(distance), note)
+class Draw:
+    n: int
+    repeat: int
+    shots: Shots
+    scored: Mask
+    """(target rows,) none at all if the draw was impossible."""
+    band: Ints
+    """(target rows,) each scored row's distance to the nearest shot, by BAND_EDGES_M."""
+    note: str
+    """What kept the draw from being as asked, if anything."""
 
 
-def choose_shots(
-    codes: Ints, sizes: Ints, rng: np.random.Generator, allowed: Mask | bool = True
-) -> Ints:
-    """For each class in order, one `choice` from its ascending rows, as published draws do."""
-    return np.concatenate(
-        [
-            rng.choice(np.flatnonzero((codes == k) & allowed), size, replace=False)
-            for k, size in enumerate(sizes)
-        ]
-    )
+def distance_band(distance_m: Floats) -> Ints:
+    return np.searchsorted(BAND_EDGES_M, distance_m * (1 - 1e-9)).astype(np.int8)
+
+
+def write_draws(path: PathLike, draws: Sequence[Draw]) -> None:
+    """Labels are written for the shots alone, so adapters may read this file."""
+    columns: dict[str, Array] = {}
+    for draw in draws:
+        label = np.full(len(draw.scored), -1, np.int8)
+        label[draw.shots.rows] = draw.shots.labels
+        columns |= {
+            f"shot_label_{draw.repeat}": label,
+            f"scored_{draw.repeat}": draw.scored,
+            f"band_{draw.repeat}": draw.band,
+        }
+    notes = [(draw.n, draw.repeat, draw.note) for draw in draws]
+    write_columns(path, columns, draws=notes, classes=draws[0].shots.classes)
+
+
+def read_draws(path: PathLike) -> list[Draw]:
+    columns, notes = read_columns(path)
+    draws = []
+    for n, repeat, note in notes["draws"]:
+        label, scored, band = (
+            columns[f"{key}_{repeat}"] for key in ("shot_label", "scored", "band")
+        )
+        rows = np.flatnonzero(label >= 0)
+        shots = Shots(rows, label[rows].astype(np.intp), tuple(notes["classes"]))
+        draws.append(Draw(n, repeat, shots, scored, band, note))
+    return draws
+
+
+def write_shard(path: PathLike, draw: Draw, p: Probabilities | None) -> None:
+    """With no answer from the adapter, the probabilities are uniform and no row is scored."""
+    rows, classes = len(draw.scored), draw.shots.classes
+    shot = np.zeros(rows, bool)
+    shot[draw.shots.rows] = True
+    values = np.full((rows, len(classes)), 1 / len(classes), np.float32) if p is None else p.values
+    columns = {"shot": shot, "scored": draw.scored & (p is not None)}
+    columns |= {f"p_{name}": values[:, k] for k, name in enumerate(classes)}
+    write_columns(path, columns, classes=classes, prior=None if p is None else p.prior.tolist())
+
+
+def read_shard(path: PathLike) -> Probabilities | None:
+    columns, notes = read_columns(path)
+    if notes["prior"] is None:
+        return None
+    values = np.column_stack([columns[f"p_{name}"] for name in notes["classes"]])
+    return Probabilities(values, np.array(notes["prior"]), tuple(notes["classes"]))

@@ -1,0 +1,136 @@
+"""Drawing shots, and choosing the rows to score. Nothing else before scoring sees target labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cityshift.adapters import Shots
+from cityshift.arrays import Floats, Ints, Mask
+from cityshift.city import Labels
+from cityshift.protocol.draw import Draw, distance_band
+from cityshift.spatial.blocks import clear_of
+
+SPLITS = ("official", "district")
+STARTER_SHOTS = (5, 10, 25, 50, 100, 200)
+HALVINGS = 50
+MIN_SCORED = 5
+"""A district draw looks for halves that leave this many rows of each class to score."""
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """The draws of one target. Each depends on (split, n, repeat) and on these fields alone."""
+
+    labels: Labels
+    xy: Floats
+    blocks: Ints
+    buffer_m: float
+    seed: int
+    scheme: str
+    eval_subsample: int | None = None
+    starter_shots: Sequence[int] = ()
+    """Every n in the `starter` stream, which also depends on `starter_repeats`."""
+    starter_repeats: int = 10
+    distances: bool = True
+    """Whether to measure how far each scored row is from a shot, which is most of the work."""
+
+    def draw(self, split: str, n: int, repeat: int) -> Draw:
+        scored, counts = self._pool(), self._counts(self.labels.known)
+        if split == "official":
+            rows = self._official(n, repeat)
+            scored[rows] = False
+        else:
+            rng = self._independent(split, n, repeat)
+            inside = self._district(n, scored, rng)
+            scored &= clear_of(self.xy, inside, self.buffer_m)
+            usable = np.minimum(self._counts(inside), self._counts(scored)) > 0
+            if (clustered := (counts > 0) & ~usable).any():
+                note = f"no district draw: {self._names(clustered)} too clustered"
+                return self._finish(n, repeat, np.zeros(0, int), np.zeros_like(scored), note)
+            rows = choose_shots(self.labels.codes, np.minimum(self._counts(inside), n), rng, inside)
+
+        notes = []
+        if (capped := np.bincount(self.labels.codes[rows], minlength=len(counts)) < n).any():
+            notes.append(f"capped: fewer than {n} shots of {self._names(capped)}")
+        if (absent := self._counts(scored) == 0).any():
+            notes.append(f"macro F1 leaves out {self._names(absent)}: no rows to score")
+        return self._finish(n, repeat, rows, scored, "; ".join(notes))
+
+    def _official(self, n: int, repeat: int) -> Ints:
+        spare = np.maximum(self._counts(self.labels.known) - 1, 0)  # one row is left to score
+
+        def choose(size: int, rng: np.random.Generator) -> Ints:
+            return choose_shots(self.labels.codes, np.minimum(spare, size), rng)
+
+        if self.scheme == "additive":
+            return choose(n, np.random.default_rng(self.seed + 1000 * n + repeat))
+        if self.scheme == "starter" and n:
+            rng = np.random.default_rng(self.seed)
+            sizes = [*STARTER_SHOTS, *sorted(set(self.starter_shots) - set(STARTER_SHOTS))]
+            for size in np.repeat(sizes, self.starter_repeats)[
+                : sizes.index(n) * self.starter_repeats + repeat
+            ]:
+                choose(size, rng)
+            return choose(n, rng)
+        return choose(n, self._independent("official", n, repeat))
+
+    def _independent(self, split: str, n: int, repeat: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, SPLITS.index(split), n, repeat])
+
+    def _district(self, n: int, pool: Mask, rng: np.random.Generator) -> Mask:
+        """The first random half of the blocks that serves every class, or else the best tried."""
+        wanted = self._counts(self.labels.known) > 0
+        n_blocks = self.blocks.max() + 1
+        best, best_merit = np.zeros_like(pool), (-1.0, -1.0)
+        for _ in range(HALVINGS):
+            inside = (rng.permutation(n_blocks) < n_blocks // 2)[self.blocks]
+            to_draw = self._counts(inside)[wanted].min(initial=n) / max(n, 1)
+            to_score = self._counts(pool & ~inside)[wanted].min(initial=MIN_SCORED) / MIN_SCORED
+            if (min(to_draw, to_score), to_draw) <= best_merit:
+                continue
+            clear = pool & clear_of(self.xy, inside, self.buffer_m)
+            to_score = self._counts(clear)[wanted].min(initial=MIN_SCORED) / MIN_SCORED
+            if (merit := (min(to_draw, to_score), to_draw)) > best_merit:
+                best, best_merit = inside, merit
+            if best_merit[0] == 1:
+                break
+        return best
+
+    def _pool(self) -> Mask:
+        labelled = np.flatnonzero(self.labels.known)
+        if self.eval_subsample is not None and self.eval_subsample < len(labelled):
+            rng = np.random.default_rng(self.seed)
+            labelled = rng.choice(labelled, self.eval_subsample, replace=False)
+        pool = np.zeros(len(self.xy), bool)
+        pool[labelled] = True
+        return pool
+
+    def _counts(self, rows: Mask) -> Ints:
+        codes = self.labels.codes[rows & self.labels.known]
+        return np.bincount(codes, minlength=len(self.labels.classes))
+
+    def _names(self, which: Mask) -> str:
+        return "class " + ", ".join(np.array(self.labels.classes)[which])
+
+    def _finish(self, n: int, repeat: int, rows: Ints, scored: Mask, note: str) -> Draw:
+        rows = np.sort(rows)
+        distance = np.full(len(self.xy), np.inf)
+        if len(rows) and self.distances:
+            from scipy.spatial import KDTree
+
+            distance[scored] = KDTree(self.xy[rows]).query(self.xy[scored])[0]
+        shots = Shots(rows, self.labels.codes[rows].astype(np.intp), self.labels.classes)
+        return Draw(n, repeat, shots, scored, distance_band(distance), note)
+
+
+def choose_shots(
+    codes: Ints, sizes: Ints, rng: np.random.Generator, allowed: Mask | bool = True
+) -> Ints:
+    """For each class in order, one `choice` from its ascending rows, as published draws do."""
+    return np.concatenate(
+        [
+            rng.choice(np.flatnonzero((codes == k) & allowed), size, replace=False)
+            for k, size in enumerate(sizes)
+        ]
+    )
