@@ -15,10 +15,10 @@ import numpy as np
 from scipy.special import expit
 
 from cityshift.adapters import Shots
-from cityshift.arrays import Ints
-from cityshift.city import Labels
-from cityshift.metrics import macro_f1
-from cityshift.protocol.draw import Draw
+from cityshift.core.arrays import Ints
+from cityshift.core.city import Labels
+from cityshift.core.metrics import macro_f1
+from cityshift.protocol.draws import Draw
 from cityshift.protocol.intervals import UNDECIDED, judge
 from cityshift.protocol.scoring import score_draws
 from cityshift.report.fewshot import Estimate, difference, estimates

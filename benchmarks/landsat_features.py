@@ -19,10 +19,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cityshift.config.landsat import LandsatFile, LandsatSettings, Simulation
-from cityshift.readers.landsat import read_landsat
-from cityshift.readers.landsat_cube import needed_columns
-from cityshift.readers.landsat_file import open_raw
-from cityshift.readers.landsat_index import KEYS
+from cityshift.readers.landsat.city import read_landsat
+from cityshift.readers.landsat.cube import needed_columns
+from cityshift.readers.landsat.file import open_raw
+from cityshift.readers.landsat.index import KEYS
 from cityshift.simulate.files import write_city
 
 MAX_RATIOS = {"starter": 6.0, "rich": 30.0}

@@ -15,9 +15,9 @@ from sklearn.metrics import f1_score
 import cityshift
 from cityshift.adapters import Shots
 from cityshift.api.labels import encode
+from cityshift.io.records import read_record
 from cityshift.models.calibration import Calibration
 from cityshift.protocol.adapting import Adapter
-from cityshift.stored import read_record
 
 RADIUS_M, ALPHA = 120.0, 0.5
 

@@ -16,18 +16,17 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import f1_score, pairwise_distances_argmin
 from sklearn.preprocessing import StandardScaler
 
-from cityshift.arrays import Floats, Ints
-from cityshift.city import Reading
 from cityshift.config.landsat import LandsatFile, LandsatSettings, Simulation
-from cityshift.features.bands import BANDS, BLUE, CELL_M
-from cityshift.features.starter import MAX_BLUE
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.city import Reading
+from cityshift.features.landsat.bands import BANDS, BLUE, CELL_M
+from cityshift.features.landsat.starter import MAX_BLUE
 from cityshift.models.boosted import fit_boosted
-from cityshift.protocol.draws import choose_shots
-from cityshift.readers.landsat import read_landsat
+from cityshift.protocol.sampler import choose_shots
+from cityshift.readers.landsat.city import read_landsat
 from cityshift.simulate.files import write_city
 from cityshift.spatial.blocks import blocks_of
-from cityshift.spatial.fold import Fold
-from cityshift.spatial.folds import buffered, grouped_folds, random_folds
+from cityshift.spatial.folds import Fold, buffered, grouped_folds, random_folds
 
 SHOTS = (5, 25, 50, 100, 200)
 BLOCK_M, BUFFER_M = 2000, 300

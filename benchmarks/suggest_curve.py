@@ -16,9 +16,9 @@ import cityshift
 from cityshift.adapters import Shots
 from cityshift.adapters import cityshift as adapter
 from cityshift.api.labels import encode
-from cityshift.arrays import Ints
+from cityshift.core.arrays import Ints
+from cityshift.core.metrics import confusion, macro_f1
 from cityshift.mapping.suggest import suggest
-from cityshift.metrics import confusion, macro_f1
 from cityshift.protocol.deciding import decider
 from variants import print_table
 

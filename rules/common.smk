@@ -21,9 +21,9 @@ if workflow.is_main_process:
 from cityshift.config.code import files_of, source_file
 from cityshift.config.model import NAME
 from cityshift.config.run import CHOSEN, resolve
-from cityshift.errors import InputError
-from cityshift.identity import FileFacts, code_hash, digest
-from cityshift.loading import Reference
+from cityshift.core.errors import InputError
+from cityshift.workflow.identity import FileFacts, code_hash, digest
+from cityshift.config.plugins import Reference
 
 
 def or_stop(function, *args):
@@ -92,10 +92,10 @@ def checksums(*prefixes):
 
 def label_coverage():
     if IS_TABLE:
-        from cityshift.readers.table import label_coverage
+        from cityshift.readers.table.cities import label_coverage
 
         return label_coverage(DATASET)
-    from cityshift.readers.landsat import label_coverage
+    from cityshift.readers.landsat.city import label_coverage
 
     return label_coverage(DATASET.target.path)
 

@@ -7,7 +7,7 @@ import time
 from snakemake.utils import available_cpu_count
 
 from _failures import Failures
-from cityshift.recovery import discard_broken, discard_partial, keep_if_edited
+from cityshift.workflow.recovery import discard_broken, discard_partial, keep_if_edited
 
 STARTED = time.time()
 FAILURES = Failures(logger)

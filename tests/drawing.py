@@ -4,8 +4,8 @@ import pandas as pd
 from matplotlib.text import Text
 
 import cities
-from cityshift.city import Labels
-from cityshift.figures.sheet import publish
+from cityshift.core.city import Labels
+from cityshift.report.figures.sheet import publish
 from cityshift.report.findings import read_findings
 
 TARGET = cities.city(1, shift=0.5)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cityshift.config.table import TableInput
-from cityshift.readers.table import read_tables
+from cityshift.readers.table.cities import read_tables
 
 
 def town(seed=0, rows=60):

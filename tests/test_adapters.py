@@ -15,10 +15,10 @@ import cities
 import cityshift
 from cityshift.adapters import Shots
 from cityshift.api.labels import encode
-from cityshift.loading import built_in
+from cityshift.config.plugins import built_in
 from cityshift.models.logistic import fit_logistic
 from cityshift.protocol.adapting import Adapter
-from cityshift.protocol.draws import choose_shots
+from cityshift.protocol.sampler import choose_shots
 
 ADAPTERS = [name for name in built_in("adapters") if name != "model_create"]
 TARGET = cities.city(1, shift=0.5)

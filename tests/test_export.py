@@ -9,12 +9,12 @@ import pytest
 import rasterio
 import shapely
 
-from cityshift.city import City
+from cityshift.core.city import City
+from cityshift.core.probabilities import Probabilities
+from cityshift.io.spreadsheet import escape, unescape, write_csv
 from cityshift.mapping.export import write_prediction, write_suggestions
 from cityshift.mapping.grid import find_grid
-from cityshift.palette import class_colours, rgb
-from cityshift.probabilities import Probabilities
-from cityshift.spreadsheet import escape, unescape, write_csv
+from cityshift.mapping.palette import class_colours, rgb
 
 CELLS = np.array([(i, j) for i in range(8) for j in range(5) if (i, j) != (3, 3)])
 PIXELS = CELLS * 30.0 + (440_015, 4_474_015)

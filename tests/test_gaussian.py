@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 from scipy.stats import multivariate_normal
 
 from cityshift.adapters import Shots
+from cityshift.core.probabilities import softmax
 from cityshift.gaussian import kernel, posterior
 from cityshift.gaussian.calibration import Link, fit_sharpness, towards_target
 from cityshift.gaussian.embedding import components, positions
@@ -14,9 +15,8 @@ from cityshift.gaussian.evidence import JITTER, derivatives, fit_weights, invert
 from cityshift.gaussian.kernel import Factor, Kernel
 from cityshift.gaussian.surroundings import Surroundings, normal_scores
 from cityshift.gaussian.tiles import tiles
-from cityshift.probabilities import softmax
 
-LINEAR, BELL, NEAR = Factor("linear", "x"), Factor("bell", "x", 2), Factor("decay", "xy", 3)
+LINEAR, BELL, NEAR = Factor("linear", "x"), Factor("rbf", "x", 2), Factor("exponential", "xy", 3)
 KERNEL = Kernel({(LINEAR,): 0.02, (NEAR,): 0.03, (NEAR, BELL): 0.05}, noise=0.05)
 CLASSES = ("a", "b", "c")
 

@@ -15,7 +15,7 @@ import cityshift
 from cityshift.adapters import Shots, ensemble
 from cityshift.adapters import cityshift as adapter
 from cityshift.api.labels import encode
-from cityshift.protocol.draws import choose_shots
+from cityshift.protocol.sampler import choose_shots
 
 TRUTH = encode(cities.city(1, shift=0.5)["label"])
 CODES = TRUTH.codes

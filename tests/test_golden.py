@@ -6,18 +6,18 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import cityshift
-from cityshift import metrics, priors
 from cityshift.adapters import Transfer
 from cityshift.api.rules import strategy_settings
 from cityshift.audit.crops import audit_crops
-from cityshift.city import City, Labels
-from cityshift.expected_f1 import maximise_f1
+from cityshift.core import metrics, priors
+from cityshift.core.city import City, Labels
+from cityshift.core.expected_f1 import maximise_f1
+from cityshift.core.probabilities import Probabilities, normalise, softmax, uniform
 from cityshift.harness.cells import Cells
 from cityshift.harness.quantiles import match_marginals
 from cityshift.harness.verdict import verdict
-from cityshift.probabilities import Probabilities, normalise, softmax, uniform
 from cityshift.protocol.deciding import decider
-from cityshift.protocol.draws import Protocol, choose_shots
+from cityshift.protocol.sampler import Sampler, choose_shots
 from cityshift.spatial.smoothing import smoother
 from cityshift.strategies import Clues, chain
 from cityshift.strategies.tuned_weights import tune_class_weights
@@ -139,9 +139,7 @@ def test_smoothing(golden):
 
 def protocol_for(golden, **settings):
     labels = Labels(codes(golden["protocol_data"]["target_labels"]), CLASSES)
-    return Protocol(
-        labels, np.zeros((300, 2)), np.zeros(300, int), 0, scheme="additive", **settings
-    )
+    return Sampler(labels, np.zeros((300, 2)), np.zeros(300, int), 0, scheme="additive", **settings)
 
 
 def test_additive_draws(golden):

@@ -7,12 +7,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 import cities
 import cityshift
 from cityshift.audit.shift import diagnose
+from cityshift.core.probabilities import log
 from cityshift.harness.cells import Cells, score_cells
 from cityshift.harness.quantiles import match_marginals
 from cityshift.harness.regimes import MIN_CLASS_ROWS, REGIMES, shift_labels
 from cityshift.harness.smoothing import chosen_smoothing, judge_smoothing
 from cityshift.harness.verdict import verdict
-from cityshift.probabilities import log
 from cityshift.strategies import argmax
 
 OPTIONS = {"repeats": 3, "concentration": 1.5, "seed": 0}

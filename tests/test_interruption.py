@@ -113,6 +113,8 @@ def test_half_written_metadata_checksums_and_bytecode_change_nothing(project):
     assert notes and records
     for path in notes + records:
         path.write_bytes(b"")
-    bytecode = py_compile.compile(project.folder / "workflow_scripts/cityshift/identity.py")
+    bytecode = py_compile.compile(
+        project.folder / "workflow_scripts/cityshift/workflow/identity.py"
+    )
     os.truncate(bytecode, 1000)
     assert project.rerun() == set()

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cityshift.city import City
-from cityshift.errors import InputError
+from cityshift.core.city import City
+from cityshift.core.errors import InputError
 from cityshift.mapping.export import write_suggestions
 from cityshift.readers.label_files import read_label_files
 

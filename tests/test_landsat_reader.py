@@ -6,12 +6,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from cityshift.city import UNLABELLED
 from cityshift.config.landsat import LandsatFile, LandsatSettings, Simulation
-from cityshift.errors import InputError
-from cityshift.features.bands import BANDS
-from cityshift.readers import landsat_file, landsat_index
-from cityshift.readers.landsat import label_coverage, read_landsat
+from cityshift.core.city import UNLABELLED
+from cityshift.core.errors import InputError
+from cityshift.features.landsat.bands import BANDS
+from cityshift.readers.landsat import file as landsat_file
+from cityshift.readers.landsat import index as landsat_index
+from cityshift.readers.landsat.city import label_coverage, read_landsat
 from cityshift.simulate.files import write_city
 from landsat_files import frame, pixel, read, rows
 

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from cityshift.config.landsat import FeatureGroups
-from cityshift.features import temporal
-from cityshift.features.change_points import change_points
-from cityshift.features.composites import composite, in_season
-from cityshift.features.neighbourhoods import median_reach_m, window_means
-from cityshift.features.observations import Observations, Status, classify
-from cityshift.features.series import quantiles
+from cityshift.features.landsat import temporal
+from cityshift.features.landsat.change_points import change_points
+from cityshift.features.landsat.composites import composite, in_season
+from cityshift.features.landsat.neighbourhoods import median_reach_m, window_means
+from cityshift.features.landsat.observations import Observations, Status, classify
+from cityshift.features.landsat.series import quantiles
 from landsat_files import brighten, frame, pixel, read, rows
 
 YEARS = np.arange(1984, 2026)

@@ -5,9 +5,9 @@ from scipy.spatial.distance import cdist
 
 import cities
 from cityshift.api.labels import encode
-from cityshift.city import UNLABELLED, Labels
-from cityshift.protocol.draw import BAND_EDGES_M, read_draws, write_draws
-from cityshift.protocol.draws import Protocol
+from cityshift.core.city import UNLABELLED, Labels
+from cityshift.protocol.draws import BAND_EDGES_M, read_draws, write_draws
+from cityshift.protocol.sampler import Sampler
 from cityshift.protocol.scoring import score_draws
 from cityshift.report.fewshot import distance_table, fewshot_table, methods_table
 from cityshift.spatial.blocks import blocks_of
@@ -19,7 +19,7 @@ BLOCKS = blocks_of(XY, 240)
 
 def protocol(codes=LABELS.codes, **settings):
     settings = {"seed": 42, "scheme": "independent"} | settings
-    return Protocol(Labels(codes, LABELS.classes), XY, BLOCKS, 60.0, **settings)
+    return Sampler(Labels(codes, LABELS.classes), XY, BLOCKS, 60.0, **settings)
 
 
 def scored(draws, labels=LABELS):

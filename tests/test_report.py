@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cityshift.figures.charts import CHARTS
-from cityshift.figures.sheet import publish
 from cityshift.report import latex
 from cityshift.report.answer import answer
 from cityshift.report.contents import table_names
 from cityshift.report.exhibits import as_markdown, exhibits
+from cityshift.report.figures.charts import CHARTS
+from cityshift.report.figures.sheet import publish
 from cityshift.report.findings import Findings
 from cityshift.report.html import from_markdown, render_page
 from cityshift.report.markdown import escape

@@ -8,12 +8,12 @@ import pytest
 from sklearn.metrics import f1_score
 
 from cityshift.adapters import Shots
-from cityshift.city import Labels
-from cityshift.figures.crops import draw_crops
-from cityshift.figures.dots import NOTHING, fit_canvas
-from cityshift.figures.maps import draw_maps
+from cityshift.core.city import Labels
+from cityshift.io.files import write_columns
+from cityshift.report.figures.crops import draw_crops
+from cityshift.report.figures.dots import NOTHING, fit_canvas
+from cityshift.report.figures.maps import draw_maps
 from cityshift.report.mapped import Mapped, from_draw, from_prediction
-from cityshift.store import write_columns
 from drawing import LABELS, XY, drawn, findings_of
 
 

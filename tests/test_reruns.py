@@ -32,7 +32,7 @@ def shards_of(adapters, cells):
 def test_nothing_reruns_after_no_change_a_touch_or_the_loss_of_metadata(project):
     assert project.rerun() == set()
     (project.folder / TARGET).touch()
-    (project.folder / PACKAGE / "metrics.py").touch()
+    (project.folder / PACKAGE / "core/metrics.py").touch()
     project.edit(f"{PACKAGE}/strategies/em.py", "argmax(axis=1)", "argmax(1)")  # not in use
     assert project.rerun() == set()
     shutil.rmtree(project.folder / ".snakemake")

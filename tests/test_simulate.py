@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial import KDTree
 
 from cityshift.config.landsat import LandsatFile, LandsatSettings, Simulation
-from cityshift.readers.landsat import read_landsat
+from cityshift.readers.landsat.city import read_landsat
 from cityshift.simulate.files import write_city
 from landsat_files import frame
 

@@ -8,7 +8,7 @@ import cities
 import cityshift
 from cityshift import InputError
 from cityshift.api.labels import encode
-from cityshift.city import Labels
+from cityshift.core.city import Labels
 from cityshift.spatial.autocorrelation import label_range
 from cityshift.spatial.blocks import blocks_of, buffer_width
 from cityshift.spatial.folds import grouped_folds, random_folds

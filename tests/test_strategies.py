@@ -6,10 +6,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import f1_score
 
 import cityshift
-from cityshift import InputError, Probabilities, metrics
-from cityshift.expected_f1 import maximise_f1
+from cityshift import InputError, Probabilities
+from cityshift.core import metrics
+from cityshift.core.expected_f1 import maximise_f1
+from cityshift.core.probabilities import softmax
 from cityshift.models.calibration import calibrate
-from cityshift.probabilities import softmax
 from cityshift.strategies import Examples
 from cityshift.strategies.tuned_weights import tune_class_weights
 from project import SHIPPED

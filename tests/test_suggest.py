@@ -38,14 +38,14 @@ def test_asking_for_too_many_gives_all_that_are_left(context, known):
 
 
 def test_rank_one_updates_choose_as_refitting_does(context):
-    known, offered, witnesses = ROWS[:20], ROWS[20::9], ROWS[::5]
+    known, offered, points = ROWS[:20], ROWS[20::9], ROWS[::5]
     kernel = adapter.KERNEL
     prior = kernel.between(context, ROWS, ROWS).astype(float)
     noise = kernel.noise + JITTER
-    for row in module._greedy(kernel, context, known, offered, witnesses, 8):
+    for row in module._greedy(kernel, context, known, offered, points, 8):
         among = prior[np.ix_(known, known)] + noise * np.eye(len(known))
         left = prior - prior[:, known] @ np.linalg.solve(among, prior[known])
-        merit = (left[:, witnesses] ** 2).sum(axis=1) / (left.diagonal() + noise)
+        merit = (left[:, points] ** 2).sum(axis=1) / (left.diagonal() + noise)
         assert merit[row] == pytest.approx(merit[np.setdiff1d(offered, known)].max(), rel=1e-3)
         known = np.r_[known, row]
 

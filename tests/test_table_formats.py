@@ -10,7 +10,7 @@ import shapely
 from pyproj import Geod, Transformer
 
 from cityshift.mapping.geoparquet import write_points
-from cityshift.readers.table import label_coverage
+from cityshift.readers.table.cities import label_coverage
 from table_cases import read, settings, town, with_cell
 
 TOWN = town(1)
@@ -59,7 +59,7 @@ def test_text_files_are_read_and_left_unchanged(tmp_path, name):
 
 
 def test_an_accent_far_into_a_file_decides_its_encoding(tmp_path, monkeypatch):
-    monkeypatch.setattr("cityshift.readers.delimited._BLOCK_BYTES", 256)
+    monkeypatch.setattr("cityshift.readers.table.delimited._BLOCK_BYTES", 256)
     late = TOWN.sort_values("roof").to_csv(index=False)
     for encoding in ("utf-8", "cp1252", "utf-16"):
         (tmp_path / "t.csv").write_bytes(late.encode(encoding))

@@ -12,7 +12,7 @@ from types import TracebackType
 from typing import Any
 
 from _failures import CAUSE
-from cityshift.errors import InputError
+from cityshift.core.errors import InputError
 
 _CONSOLE = os.fdopen(os.dup(2), "w")
 

@@ -3,9 +3,9 @@
 from typing import Any
 
 from cityshift.harness.regimes import Regimes
+from cityshift.io.files import read_array, read_json
+from cityshift.io.records import read_record
 from cityshift.protocol.deciding import Decider, decider
-from cityshift.store import read_array, read_json
-from cityshift.stored import read_record
 
 
 def method_decider(job: Any, method: dict[str, Any]) -> Decider:

@@ -2,9 +2,9 @@
 
 from _job import start
 from _lean import lean_for_adapter
+from cityshift.io.files import read_arrays
 from cityshift.protocol.adapting import Adapter
-from cityshift.protocol.draw import read_draws, write_shard
-from cityshift.store import read_arrays
+from cityshift.protocol.draws import read_draws, write_shard
 
 job, settings = start(globals())
 lean_for_adapter(settings["adapter"])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from _job import start
 from cityshift.audit.crops import audit_crops
-from cityshift.figures.crops import draw_crops
+from cityshift.report.figures.crops import draw_crops
 from cityshift.report.writing import write_table
 
 job, settings = start(globals())

@@ -3,9 +3,9 @@
 from _job import start
 from _lean import lean_for_model
 from cityshift.audit.leakage import cross_validate
+from cityshift.io.files import write_arrays
+from cityshift.io.records import read_fold, read_training
 from cityshift.models.source import fit_model
-from cityshift.store import write_arrays
-from cityshift.stored import read_fold, read_training
 
 job, settings = start(globals())
 lean_for_model(settings["model"])

@@ -3,8 +3,8 @@
 from _job import start
 from cityshift.audit.reliability import held_out_checks
 from cityshift.harness.held_out import HeldOut, calibrate_folds
-from cityshift.store import read_array, read_arrays
-from cityshift.stored import read_labels, read_record, write_record
+from cityshift.io.files import read_array, read_arrays
+from cityshift.io.records import read_labels, read_record, write_record
 
 job, settings = start(globals())
 labels = read_labels(job.input.labels)

@@ -3,8 +3,8 @@
 from _job import start
 from cityshift.harness.regimes import Regimes
 from cityshift.harness.smoothing import chosen_smoothing, judge_smoothing
-from cityshift.store import write_arrays, write_json
-from cityshift.stored import read_record
+from cityshift.io.files import write_arrays, write_json
+from cityshift.io.records import read_record
 
 job, settings = start(globals())
 table = judge_smoothing(read_record(Regimes, job.input.regimes), **settings)

@@ -3,8 +3,8 @@
 from _job import start
 from cityshift.harness.cells import Cells
 from cityshift.harness.verdict import chosen
-from cityshift.store import write_json
-from cityshift.stored import read_record
+from cityshift.io.files import write_json
+from cityshift.io.records import read_record
 
 job, settings = start(globals())
 strategies = dict(settings["strategies"])

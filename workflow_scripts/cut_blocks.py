@@ -1,9 +1,9 @@
 """Cut the target into the blocks that district draws and intervals are made of."""
 
 from _job import start
+from cityshift.io.files import read_array, write_arrays
+from cityshift.io.records import read_sites
 from cityshift.spatial.blocks import blocks_of, buffer_width
-from cityshift.store import read_array, write_arrays
-from cityshift.stored import read_sites
 
 job, settings = start(globals())
 xy, groups, reach_m = read_sites(job.input.aligned)

@@ -1,8 +1,8 @@
 """Deal the labelled source rows to folds. Every fit waits for this, and so for both readers."""
 
 from _job import start
+from cityshift.io.records import check_same_classes, read_labels, read_sites, write_plan
 from cityshift.spatial.plan import plan_folds
-from cityshift.stored import check_same_classes, read_labels, read_sites, write_plan
 
 job, settings = start(globals())
 labels = read_labels(job.input.labels)

@@ -2,8 +2,8 @@
 
 from _job import start
 from cityshift.audit.shift import diagnose
-from cityshift.store import read_array
-from cityshift.stored import read_city, write_record
+from cityshift.io.files import read_array
+from cityshift.io.records import read_city, write_record
 
 job, _ = start(globals())
 cities = read_city(job.input.source), read_city(job.input.target)

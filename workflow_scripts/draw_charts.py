@@ -4,8 +4,8 @@ from functools import partial
 from pathlib import Path
 
 from _job import start
-from cityshift.figures.charts import CHARTS
-from cityshift.figures.sheet import publish
+from cityshift.report.figures.charts import CHARTS
+from cityshift.report.figures.sheet import publish
 from cityshift.report.findings import read_findings
 
 job, _ = start(globals())

@@ -3,8 +3,8 @@
 from _job import start
 from _lean import lean_for_model
 from cityshift.harness.held_out import fit_fold
-from cityshift.store import read_array, write_text
-from cityshift.stored import read_fold, read_training, write_record
+from cityshift.io.files import read_array, write_text
+from cityshift.io.records import read_fold, read_training, write_record
 
 job, settings = start(globals())
 lean_for_model(settings["model"])

@@ -2,9 +2,9 @@
 
 from _job import start
 from _lean import lean_for_model
+from cityshift.io.files import read_array, read_columns, write_arrays, write_text
+from cityshift.io.records import read_training
 from cityshift.models.source import fit_for_target
-from cityshift.store import read_array, read_columns, write_arrays, write_text
-from cityshift.stored import read_training
 
 job, settings = start(globals())
 lean_for_model(settings["model"])

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from _job import start
 from _rule import method_decider
-from cityshift.adapters import Shots
+from cityshift.core.transfer import Shots
+from cityshift.io.files import read_arrays, write_text
+from cityshift.io.records import read_city, read_labels, read_record
 from cityshift.mapping.export import write_prediction
 from cityshift.mapping.quality import describe_quality
 from cityshift.mapping.shots import map_with
 from cityshift.protocol.adapting import Adapter
-from cityshift.store import read_arrays, write_text
-from cityshift.stored import read_city, read_labels, read_record
 
 job, settings = start(globals())
 adapt = partial(Adapter.named(settings["adapter"]).adapt, read_arrays(job.input.context))

@@ -2,9 +2,9 @@
 
 from _job import start
 from _lean import lean_for_adapter
+from cityshift.io.files import write_arrays
+from cityshift.io.records import read_transfer
 from cityshift.protocol.adapting import Adapter
-from cityshift.store import write_arrays
-from cityshift.stored import read_transfer
 
 job, settings = start(globals())
 lean_for_adapter(settings["adapter"])

@@ -2,8 +2,8 @@
 
 from _job import start
 from cityshift.config.landsat import LandsatFile, LandsatSettings
-from cityshift.readers.landsat import read_landsat
-from cityshift.stored import write_reading
+from cityshift.io.records import write_reading
+from cityshift.readers.landsat.city import read_landsat
 
 job, settings = start(globals())
 reading = read_landsat(LandsatFile(**settings["file"]), LandsatSettings(**settings["reading"]))

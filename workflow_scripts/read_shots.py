@@ -1,10 +1,10 @@
 """Gather the labels that predict and suggest may use: the label files, or else the target's."""
 
 from _job import start
+from cityshift.io.files import read_columns
+from cityshift.io.records import read_labels, write_record
 from cityshift.mapping.shots import shots_from
 from cityshift.readers.label_files import read_label_files
-from cityshift.store import read_columns
-from cityshift.stored import read_labels, write_record
 
 job, settings = start(globals())
 classes = read_labels(job.input.classes).classes

@@ -2,8 +2,8 @@
 
 from _job import start
 from cityshift.config.table import TableInput
-from cityshift.readers.table import read_tables
-from cityshift.stored import write_reading
+from cityshift.io.records import write_reading
+from cityshift.readers.table.cities import read_tables
 
 job, settings = start(globals())
 readings = read_tables(TableInput(**settings["reading"]))

@@ -3,8 +3,8 @@
 from _job import start
 from cityshift.harness.cells import score_cells
 from cityshift.harness.regimes import Regimes
+from cityshift.io.records import read_record, write_record
 from cityshift.protocol.deciding import strategy_named
-from cityshift.stored import read_record, write_record
 
 job, settings = start(globals())
 regimes, strategy = read_record(Regimes, job.input.regimes), settings["strategy"]

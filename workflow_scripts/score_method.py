@@ -2,10 +2,10 @@
 
 from _job import start
 from _rule import method_decider
-from cityshift.protocol.draw import read_draws, read_shard
+from cityshift.io.files import read_array
+from cityshift.io.records import read_labels, write_record
+from cityshift.protocol.draws import read_draws, read_shard
 from cityshift.protocol.scoring import example_map, score_draws
-from cityshift.store import read_array
-from cityshift.stored import read_labels, write_record
 
 job, settings = start(globals())
 decide = method_decider(job, settings["method"])

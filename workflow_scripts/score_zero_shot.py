@@ -1,12 +1,12 @@
 """Score one strategy on the source model's answer for the whole target."""
 
 from _job import start
+from cityshift.core.metrics import confusion
+from cityshift.core.probabilities import Probabilities
 from cityshift.harness.regimes import Regimes
-from cityshift.metrics import confusion
-from cityshift.probabilities import Probabilities
+from cityshift.io.files import write_arrays
+from cityshift.io.records import read_labels, read_record
 from cityshift.protocol.deciding import decider
-from cityshift.store import write_arrays
-from cityshift.stored import read_labels, read_record
 
 job, settings = start(globals())
 decide = decider(settings["strategy"], source=read_record(Regimes, job.input.regimes).examples())

@@ -1,10 +1,10 @@
 """Predict the source's hidden test pixels."""
 
 from _job import start
+from cityshift.io.files import read_array, read_columns
+from cityshift.io.records import read_record
 from cityshift.mapping.submission import write_submission
 from cityshift.models.calibration import Calibration
-from cityshift.store import read_array, read_columns
-from cityshift.stored import read_record
 from cityshift.strategies import Clues, plugin
 
 job, _ = start(globals())

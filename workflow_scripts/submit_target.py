@@ -2,10 +2,10 @@
 
 from _job import start
 from _rule import method_decider
-from cityshift.errors import InputError
+from cityshift.core.errors import InputError
+from cityshift.io.files import read_columns
 from cityshift.mapping.submission import write_submission
-from cityshift.protocol.draw import read_shard
-from cityshift.store import read_columns
+from cityshift.protocol.draws import read_shard
 
 job, settings = start(globals())
 p = read_shard(job.input.shard)

@@ -1,11 +1,11 @@
 """Write the rows that are most worth labelling next."""
 
 from _job import start
-from cityshift.adapters import Shots
+from cityshift.core.transfer import Shots
+from cityshift.io.files import read_arrays
+from cityshift.io.records import read_city, read_record
 from cityshift.mapping.export import write_suggestions
 from cityshift.mapping.suggest import suggest
-from cityshift.store import read_arrays
-from cityshift.stored import read_city, read_record
 
 job, settings = start(globals())
 rows = suggest(read_arrays(job.input.context), read_record(Shots, job.input.shots), **settings)

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from _job import start
+from cityshift.io.files import write_json, write_text
 from cityshift.report.gathering import gather_tables
 from cityshift.report.provenance import provenance
 from cityshift.report.summary import short_summary
 from cityshift.report.writing import write_tables
-from cityshift.store import write_json, write_text
 
 job, settings = start(globals())
 tables = gather_tables(job.input, settings)

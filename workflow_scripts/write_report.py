@@ -4,16 +4,16 @@ from functools import partial
 from pathlib import Path
 
 from _job import start
-from cityshift.adapters import Shots
-from cityshift.figures.maps import draw_maps
-from cityshift.figures.sheet import publish
+from cityshift.core.transfer import Shots
+from cityshift.io.files import read_array, write_text
+from cityshift.io.records import read_labels, read_record
 from cityshift.report.exhibits import as_markdown, exhibits
+from cityshift.report.figures.maps import draw_maps
+from cityshift.report.figures.sheet import publish
 from cityshift.report.findings import read_findings
 from cityshift.report.html import render_page
 from cityshift.report.latex import as_latex
 from cityshift.report.mapped import Mapped, from_draw, from_prediction
-from cityshift.store import read_array, write_text
-from cityshift.stored import read_labels, read_record
 
 job, settings = start(globals())
 found = read_findings(job.input.tables, job.input.provenance)

@@ -11,9 +11,9 @@ _MODULES = {
     "api.experiments": ("evaluate_protocol", "shift_harness"),
     "api.labels": ("confusion_proportions", "macro_f1", "per_class_f1"),
     "api.rules": ("decide", "spatial_smooth"),
-    "errors": ("InputError",),
-    "priors": ("em_prior", "logit_adjust", "prior_correct"),
-    "probabilities": ("Probabilities",),
+    "core.errors": ("InputError",),
+    "core.priors": ("em_prior", "logit_adjust", "prior_correct"),
+    "core.probabilities": ("Probabilities",),
 }
 _HOME = {name: module for module, names in _MODULES.items() for name in names}
 __all__ = sorted(_HOME)

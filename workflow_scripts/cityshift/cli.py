@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from cityshift.shipped import WORKFLOW
+from cityshift.workflow.shipped import WORKFLOW
 
 STARTER_CONFIG = """\
 # cityshift reads this file when it runs in this folder. Every default is below, commented out:

@@ -4,10 +4,10 @@ import lightgbm as lgb
 import numpy as np
 
 from cityshift.adapters import Context, Shots, Transfer
-from cityshift.metrics import shot_weights
+from cityshift.core.metrics import shot_weights
+from cityshift.core.priors import logit_adjust
+from cityshift.core.probabilities import Probabilities, log, softmax, uniform
 from cityshift.models.boosted import REPEATABLE
-from cityshift.priors import logit_adjust
-from cityshift.probabilities import Probabilities, log, softmax, uniform
 
 
 def prepare(transfer: Transfer) -> Context:

@@ -10,14 +10,13 @@ from typing import Literal
 import numpy as np
 
 from cityshift.adapters import Context, Shots, Transfer
-from cityshift.arrays import Floats
-from cityshift.expected_f1 import maximise_f1
+from cityshift.core.arrays import Floats, subsample
+from cityshift.core.expected_f1 import maximise_f1
+from cityshift.core.probabilities import TINY, Probabilities, normalise, softmax
 from cityshift.gaussian.calibration import SAMPLE, SHARPNESS, Link
 from cityshift.gaussian.kernel import Factor, Kernel
 from cityshift.gaussian.posterior import Posterior, posterior
-from cityshift.gaussian.tiles import spread
 from cityshift.models.discriminant import fit_discriminant
-from cityshift.probabilities import TINY, Probabilities, normalise, softmax
 
 Ingredient = Literal[
     "discriminant",
@@ -31,8 +30,8 @@ Ingredient = Literal[
 ]
 
 BELIEF, CURVES = Factor("linear", "belief"), Factor("linear", "curves")
-SMOOTH, ROUGH = Factor("bell", "features"), Factor("decay", "features")
-STREET, QUARTER, DISTRICT = (Factor("decay", "xy", length) for length in (1.0, 6.0, 20.0))
+SMOOTH, ROUGH = Factor("rbf", "features"), Factor("exponential", "features")
+STREET, QUARTER, DISTRICT = (Factor("exponential", "xy", length) for length in (1.0, 6.0, 20.0))
 KERNEL = Kernel(
     {
         (BELIEF,): 0.005,
@@ -83,7 +82,7 @@ def probabilities(
     scores, tempering = fitted.scores, 1.0
     if "self_training" not in without:
         # The rows' own clusters place a boundary better than a few shots can.
-        x, sample = context["features"], spread(len(scores), SAMPLE)
+        x, sample = context["features"], subsample(len(scores), SAMPLE)
         values = link(scores[sample], shrink)
         guesses = maximise_f1(values, values.mean(axis=0) + TINY).codes
         own = fit_discriminant(x[sample], guesses, len(shots.classes))

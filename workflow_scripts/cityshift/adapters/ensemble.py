@@ -6,11 +6,11 @@ A weighted mean of continued boosting, a logistic model and prototypes, smoothed
 import numpy as np
 
 from cityshift.adapters import Context, Shots, Transfer, boost
-from cityshift.arrays import Floats, Ints
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.probabilities import Probabilities, softmax
 from cityshift.features.scaling import moments, standardise
 from cityshift.models.class_means import class_mean_scores
 from cityshift.models.logistic import fit_logistic
-from cityshift.probabilities import Probabilities, softmax
 from cityshift.spatial.neighbours import averager, nearest
 
 COLUMNS = 40

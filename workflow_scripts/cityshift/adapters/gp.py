@@ -3,22 +3,22 @@
 import numpy as np
 
 from cityshift.adapters import Context, Shots, Transfer
+from cityshift.core.priors import logit_adjust
+from cityshift.core.probabilities import TINY, Probabilities
 from cityshift.gaussian.calibration import Link
 from cityshift.gaussian.kernel import Factor, Kernel
 from cityshift.gaussian.posterior import posterior
-from cityshift.priors import logit_adjust
-from cityshift.probabilities import TINY, Probabilities
 
-SMOOTH, QUARTER = Factor("bell", "features"), Factor("decay", "xy", 5)
+SMOOTH, QUARTER = Factor("rbf", "features"), Factor("exponential", "xy", 5)
 KERNEL = Kernel(
     {
         (Factor("linear", "belief"),): 0.01,
         (Factor("linear", "features"),): 0.01,
         (SMOOTH,): 0.02,
-        (Factor("decay", "features", 1 / 1.5),): 0.02,
-        (Factor("decay", "xy", 1.5),): 0.015,
+        (Factor("exponential", "features", 1 / 1.5),): 0.02,
+        (Factor("exponential", "xy", 1.5),): 0.015,
         (QUARTER,): 0.01,
-        (Factor("decay", "xy", 20),): 0.005,
+        (Factor("exponential", "xy", 20),): 0.005,
         (QUARTER, SMOOTH): 0.02,
     },
     noise=0.05,

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from cityshift.adapters import Context, Shots, Transfer
-from cityshift.arrays import read_only
-from cityshift.loading import Reference
-from cityshift.probabilities import Probabilities
+from cityshift.config.plugins import Reference
+from cityshift.core.arrays import read_only
+from cityshift.core.probabilities import Probabilities
 
 NEEDS_SHOTS = True
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from cityshift.adapters import Context, Shots, Transfer
-from cityshift.probabilities import Probabilities
+from cityshift.core.probabilities import Probabilities
 
 NEEDS_SHOTS = True
 

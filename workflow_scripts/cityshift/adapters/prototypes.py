@@ -3,9 +3,9 @@
 import numpy as np
 
 from cityshift.adapters import Context, Shots, Transfer
+from cityshift.core.probabilities import Probabilities, softmax
 from cityshift.features.scaling import moments
 from cityshift.models.class_means import class_mean_scores
-from cityshift.probabilities import Probabilities, softmax
 
 NEEDS_SHOTS = True
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from cityshift.adapters import Context, Shots, Transfer
+from cityshift.config.options import Positive
+from cityshift.core.probabilities import Probabilities, log
 from cityshift.models.logistic import fit_logistic
-from cityshift.options import Positive
-from cityshift.probabilities import Probabilities, log
 
 NEEDS_SHOTS = True
 

@@ -3,11 +3,10 @@
 import numpy as np
 
 from cityshift.adapters import Context, Shots, Transfer
-from cityshift.arrays import Floats, Ints
+from cityshift.config.options import Count
+from cityshift.core.arrays import Floats, Ints, subsample
+from cityshift.core.probabilities import Probabilities, normalise
 from cityshift.gaussian.kernel import squared_distances
-from cityshift.gaussian.tiles import spread
-from cityshift.options import Count
-from cityshift.probabilities import Probabilities, normalise
 
 COLUMNS = 40
 SOURCE_ROWS = 2000
@@ -24,7 +23,9 @@ def prepare(transfer: Transfer, *, k: Count = 15) -> Context:
     weight = transfer.importance[top].astype(np.float32) ** 0.25
     labels, n_classes = transfer.source_labels, len(transfer.predicted.classes)
     members = [np.flatnonzero(labels == code) for code in range(n_classes)]
-    kept = np.concatenate([rows[spread(len(rows), SOURCE_ROWS // n_classes)] for rows in members])
+    kept = np.concatenate(
+        [rows[subsample(len(rows), SOURCE_ROWS // n_classes)] for rows in members]
+    )
     source = z_scores(transfer.source_aligned[:, top])[kept] * weight
     x = z_scores(transfer.target_aligned[:, top]) * weight
     squares, found = _closest(x, source, k)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from cityshift.adapters import Context, Shots, Transfer
+from cityshift.config.options import Positive
+from cityshift.core.probabilities import Probabilities
 from cityshift.features.scaling import moments, standardise
 from cityshift.models.logistic import fit_logistic
-from cityshift.options import Positive
-from cityshift.probabilities import Probabilities
 
 NEEDS_SHOTS = True
 

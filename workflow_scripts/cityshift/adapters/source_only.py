@@ -1,7 +1,7 @@
 """The source model as it is: the control for what the shots add."""
 
 from cityshift.adapters import Context, Shots, Transfer
-from cityshift.probabilities import Probabilities
+from cityshift.core.probabilities import Probabilities
 
 
 def prepare(transfer: Transfer) -> Context:

@@ -13,13 +13,13 @@ from cityshift.api.rules import StrategyLike, pins_of, strategy_settings
 from cityshift.api.settings import configured
 from cityshift.api.study import Study
 from cityshift.config.run import CHOSEN, adapter_of, strategies_of
-from cityshift.errors import InputError
+from cityshift.core.errors import InputError
 from cityshift.harness.cells import score_cells
 from cityshift.harness.smoothing import chosen_smoothing, judge_smoothing
 from cityshift.harness.verdict import verdict
 from cityshift.protocol.adapting import Adapter
 from cityshift.protocol.deciding import decider, strategy_named
-from cityshift.protocol.draws import Protocol
+from cityshift.protocol.sampler import Sampler
 from cityshift.protocol.scoring import Scores, score_draws
 from cityshift.report.fewshot import fewshot_table
 
@@ -93,7 +93,7 @@ def evaluate_protocol(
     model = Adapter.named(own if callable(adapter) else adapter_of(config, name, name))
     context = model.prepare(study.transfer)
 
-    drawer = Protocol(
+    drawer = Sampler(
         labels,
         xy,
         study.blocks,

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from cityshift import metrics
-from cityshift.arrays import Array
-from cityshift.city import UNLABELLED, Labels
-from cityshift.errors import InputError
+from cityshift.core import metrics
+from cityshift.core.arrays import Array
+from cityshift.core.city import UNLABELLED, Labels
+from cityshift.core.errors import InputError
 
 
 def macro_f1(

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cityshift.api.settings import configured
-from cityshift.arrays import Array, Floats
 from cityshift.config.model import Method
 from cityshift.config.run import method_of, strategies_of
-from cityshift.probabilities import Probabilities
+from cityshift.core.arrays import Array, Floats
+from cityshift.core.probabilities import Probabilities
 from cityshift.protocol.deciding import decider
 from cityshift.spatial.smoothing import radius_in_metres, smoother
 from cityshift.strategies import Examples

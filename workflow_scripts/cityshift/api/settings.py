@@ -7,7 +7,7 @@ import yaml
 
 from cityshift.config.model import Config
 from cityshift.config.run import validated
-from cityshift.shipped import WORKFLOW
+from cityshift.workflow.shipped import WORKFLOW
 
 
 def configured(*overrides: Mapping[str, Any]) -> Config:

@@ -10,21 +10,21 @@ from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
-from cityshift.adapters import Transfer
 from cityshift.api.labels import encode
 from cityshift.api.settings import configured
-from cityshift.arrays import Ints
-from cityshift.city import City
 from cityshift.config.run import model_of
-from cityshift.errors import InputError
+from cityshift.core.arrays import Ints
+from cityshift.core.city import City
+from cityshift.core.errors import InputError
+from cityshift.core.transfer import Transfer
 from cityshift.features.align import align
 from cityshift.harness.held_out import calibrate_folds, fit_fold
 from cityshift.harness.regimes import Regimes
+from cityshift.io.files import PathLike, read_array
+from cityshift.io.records import read_labels, read_record, read_transfer
 from cityshift.models.source import fit_for_target
 from cityshift.spatial.blocks import blocks_of, buffer_width
 from cityshift.spatial.plan import plan_folds
-from cityshift.store import PathLike, read_array
-from cityshift.stored import read_labels, read_record, read_transfer
 
 
 @dataclass(frozen=True, repr=False)

@@ -11,10 +11,9 @@ from scipy.ndimage import zoom
 from sklearn.datasets import load_digits
 from sklearn.neighbors import KNeighborsClassifier
 
-from cityshift.arrays import Floats, Ints
 from cityshift.audit.leakage import cross_validate
-from cityshift.spatial.fold import Fold
-from cityshift.spatial.folds import grouped_folds, random_folds
+from cityshift.core.arrays import Floats, Ints
+from cityshift.spatial.folds import Fold, grouped_folds, random_folds
 
 FIRST_SEED = 4300
 N_FOLDS = 5

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints
-from cityshift.metrics import confusion
-from cityshift.spatial.fold import Fold
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.metrics import confusion
+from cityshift.spatial.folds import Fold
 
 Fit = Callable[[Floats, Ints], Callable[[Floats], Floats]]
 """Training rows and their labels, to a function from rows to (rows, classes) scores."""

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cityshift.arrays import Array, Floats, Ints
+from cityshift.core.arrays import Array, Floats, Ints
+from cityshift.core.metrics import confusion_by
+from cityshift.core.probabilities import softmax
 from cityshift.harness.held_out import HeldOut
 from cityshift.harness.regimes import Regimes
-from cityshift.metrics import confusion_by
-from cityshift.probabilities import softmax
 
 BINS = 10
 

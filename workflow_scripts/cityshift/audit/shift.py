@@ -6,8 +6,8 @@ import lightgbm as lgb
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from cityshift.arrays import Floats, Ints, Mask
-from cityshift.city import City
+from cityshift.core.arrays import Floats, Ints, Mask
+from cityshift.core.city import City
 from cityshift.features.scaling import moments
 from cityshift.harness.quantiles import LEVELS, quantiles
 from cityshift.models.boosted import REPEATABLE

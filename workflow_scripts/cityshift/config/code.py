@@ -8,9 +8,9 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from cityshift.config.messages import unknown
-from cityshift.errors import InputError
-from cityshift.identity import file_of
-from cityshift.loading import Family, Reference, built_in, locate, options_of
+from cityshift.config.plugins import Family, Reference, built_in, locate, options_of
+from cityshift.core.errors import InputError
+from cityshift.workflow.identity import file_of
 
 _SCALAR: TypeAdapter[Any] = TypeAdapter(int | float | bool)
 

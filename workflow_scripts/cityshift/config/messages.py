@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from cityshift.errors import InputError
+from cityshift.core.errors import InputError
 
 
 def unknown(key: str, what: str, name: str, valid: Iterable[str]) -> InputError:

@@ -7,9 +7,9 @@ from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_v
 
 from cityshift.config.base import Section
 from cityshift.config.landsat import LandsatFile, LandsatSettings, Simulation
+from cityshift.config.options import Count, NonNegative, Positive, Share
 from cityshift.config.table import TableInput
-from cityshift.limits import MAX_SHOTS
-from cityshift.options import Count, NonNegative, Positive, Share
+from cityshift.core.limits import MAX_SHOTS
 
 NAME = r"\w[\w.-]{0,63}"
 
@@ -69,7 +69,7 @@ class LandsatDataset(Dataset, LandsatSettings):
         return self
 
 
-class Protocol(Section):
+class ProtocolSettings(Section):
     shots: Annotated[
         list[Annotated[int, Field(ge=0, le=MAX_SHOTS)]],
         Field(min_length=1),
@@ -117,7 +117,7 @@ class Boosting(Section):
     bins: Annotated[int, Field(ge=2, le=255)] = 63
 
 
-class Model(Section):
+class ModelSettings(Section):
     lightgbm: Boosting = Boosting()
     classifier: str | None = None
     params: dict[str, Any] = {}
@@ -142,7 +142,7 @@ class Code(Section):
     kind: str
 
 
-class Strategy(Code):
+class StrategySettings(Code):
     pinned: bool = False
 
 
@@ -176,11 +176,11 @@ class Suggest(Section):
 class Config(Section):
     dataset: Name | None = None
     datasets: dict[Name, Annotated[TableDataset | LandsatDataset, Field(discriminator="format")]]
-    protocol: Protocol = Protocol()
+    protocol: ProtocolSettings = ProtocolSettings()
     alignment: Alignment = Alignment()
-    model: Model = Model()
+    model: ModelSettings = ModelSettings()
     harness: Harness = Harness()
-    strategies: dict[Name, Strategy] = Field(min_length=1)
+    strategies: dict[Name, StrategySettings] = Field(min_length=1)
     adapters: dict[Name, Code] = {}
     methods: dict[Name, Method] = Field(min_length=1)
     predict: Predict = Predict()

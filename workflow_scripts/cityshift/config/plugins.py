@@ -11,10 +11,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal
 
-from cityshift.errors import InputError
+from cityshift.core.errors import InputError
 
 Family = Literal["strategies", "adapters"]
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parents[1]
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from pydantic import ValidationError
 from cityshift.config.code import checked, classifier_params
 from cityshift.config.messages import explain, unknown
 from cityshift.config.model import Config, LandsatDataset, Method, Predict, TableDataset
-from cityshift.errors import InputError
-from cityshift.loading import built_in
+from cityshift.config.plugins import built_in
+from cityshift.core.errors import InputError
 
 Settings = dict[str, Any]
 CHALLENGE_FILES = ("data/madrid_train.parquet", "data/amsterdam_data.parquet")

@@ -16,3 +16,13 @@ def read_only(array: Array) -> Array:
     view = array.view()
     view.flags.writeable = False
     return view
+
+
+def subsample(n_rows: int, count: int) -> Ints:
+    """At most `count` row positions in ascending order, the same every time.
+
+    They are random, since every k-th row of a grid could fall into a few of its columns.
+    """
+    if n_rows <= count:
+        return np.arange(n_rows)
+    return np.sort(np.random.default_rng(0).choice(n_rows, count, replace=False))

@@ -1,8 +1,10 @@
 """A city's rows and, apart from them, its labels."""
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Literal
 
-from cityshift.arrays import Array, Floats, Ints, Mask
+from cityshift.core.arrays import Array, Floats, Ints, Mask
 
 UNLABELLED = -1
 
@@ -25,12 +27,14 @@ class City:
     """(rows,) codes of the units, such as buildings, that no fold may split."""
     reach_m: float = 0.0
     """The median distance from which the widest neighbourhood feature draws."""
+    cities: Ints | None = None
+    """(rows,) each row's city, where `join_cities` has made one source of several."""
 
     def take(self, rows: Mask | slice) -> "City":
-        groups = None if self.groups is None else self.groups[rows]
-        return replace(
-            self, ids=self.ids[rows], xy=self.xy[rows], features=self.features[rows], groups=groups
-        )
+        columns = {
+            name: getattr(self, name) for name in ("ids", "xy", "features", "groups", "cities")
+        }
+        return replace(self, **{k: v[rows] for k, v in columns.items() if v is not None})
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,17 @@ class Labels:
     classes: tuple[str, ...]
     ordered: bool = False
     """Whether adjacent classes are alike, as eras are."""
+    edges: tuple[float, ...] = ()
+    """The years that divide this city's classes, if its classes were cut from years."""
+
+    @property
+    def titles(self) -> tuple[str, ...]:
+        """What legends and tables call each class: "1946-1984", "class 2" or the user's name."""
+        if not (self.edges and all(name.isdigit() for name in self.classes)):
+            return tuple(f"class {name}" if name.isdigit() else name for name in self.classes)
+        step = int(all(float(edge).is_integer() for edge in self.edges))
+        inner = [f"{low + step:g}-{high:g}" for low, high in pairwise(self.edges)]
+        return (f"up to {self.edges[0]:g}", *inner, f"after {self.edges[-1]:g}")
 
     @property
     def known(self) -> Mask:
@@ -54,6 +69,34 @@ class Labels:
 
 
 @dataclass(frozen=True)
+class Geometry:
+    """Where a city's rows lie in the user's own file, so that the map can be given back on it."""
+
+    crs: str | None = None
+    """The file's own coordinate system, which may differ from that of `City.xy`."""
+    wkb: Array | None = None
+    """(rows,) each row's shape in that system, for a vector file."""
+    transform: tuple[float, ...] | None = None
+    """For a raster, the six coefficients of its affine transform, in rasterio's order."""
+    shape: tuple[int, int] | None = None
+    """For a raster, its lines and columns."""
+    pixels: Ints | None = None
+    """For a raster, (rows,) each row's position in the flattened raster."""
+    area_m2: Floats | None = None
+    """(rows,) the ground that each row covers; None for points."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What decides which jobs a target gets. It is found before the first job starts."""
+
+    labelled: Literal["none", "some", "all"]
+    """How many of its rows have a label."""
+    grid: bool
+    """Whether its map is a raster."""
+
+
+@dataclass(frozen=True)
 class Reading:
     """All that a reader takes from one city's files."""
 
@@ -63,3 +106,4 @@ class Reading:
     """Counts for the data-quality table, by plain-language name."""
     hidden: Mask | None = None
     """(rows,) the rows of the challenge's test file, if one was given."""
+    geometry: Geometry = Geometry()

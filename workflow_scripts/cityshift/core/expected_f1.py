@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints
+from cityshift.core.arrays import Floats, Ints
 
 MAX_STEPS = 50
 TOLERANCE = 1e-6

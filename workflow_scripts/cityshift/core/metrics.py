@@ -6,7 +6,7 @@ hundreds of thousands of them. A test holds the results equal to scikit-learn's.
 
 import numpy as np
 
-from cityshift.arrays import Array, Floats, Ints, Mask
+from cityshift.core.arrays import Array, Floats, Ints, Mask
 
 
 def confusion(truth: Ints, predicted: Ints, n_classes: int, weights: Floats | None = None) -> Array:

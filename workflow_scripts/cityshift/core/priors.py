@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from cityshift.arrays import Floats
-from cityshift.errors import InputError
-from cityshift.probabilities import TINY, Probabilities, normalise
+from cityshift.core.arrays import Floats
+from cityshift.core.errors import InputError
+from cityshift.core.probabilities import TINY, Probabilities, normalise
 
 
 def prior_correct(p: Probabilities, prior: Floats) -> Probabilities:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityshift.arrays import Floats
+from cityshift.core.arrays import Floats
 
 TINY = 1e-12
 

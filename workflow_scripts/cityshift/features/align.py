@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cityshift.city import City
+from cityshift.core.city import City
 from cityshift.features.scaling import moments, standardise
 from cityshift.spatial.neighbours import averager, nearest
 

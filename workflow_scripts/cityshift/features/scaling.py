@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cityshift.arrays import Floats
+from cityshift.core.arrays import Floats
 
 CLIP = 6.0
 

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityshift.adapters import Shots
-from cityshift.arrays import Floats, Ints
-from cityshift.gaussian.tiles import spread
-from cityshift.probabilities import TINY, normalise, row_sums, softmax
+from cityshift.core.arrays import Floats, Ints, subsample
+from cityshift.core.probabilities import TINY, normalise, row_sums, softmax
+from cityshift.core.transfer import Shots
 
 SHARPNESS = 4.5
 OCTAVES_SD = 0.4
@@ -62,7 +61,7 @@ def towards_target(values: Floats, shares: Floats, shrink: float) -> Floats:
     EM that is pulled back towards `shares` at every step. Unlike one pull at the end, that holds
     back most the classes that the probabilities tell apart worst, whose estimates would run away.
     """
-    evidence, estimate = values[spread(len(values), SAMPLE)] / shares, shares
+    evidence, estimate = values[subsample(len(values), SAMPLE)] / shares, shares
     for _ in range(20):
         found = estimate * ((1 / (evidence @ estimate + TINY)) @ evidence) / len(evidence)
         estimate = (1 - shrink) * found + shrink * shares

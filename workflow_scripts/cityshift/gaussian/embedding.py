@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cityshift.arrays import Floats
-from cityshift.probabilities import TINY
+from cityshift.core.arrays import Floats
+from cityshift.core.probabilities import TINY
 from cityshift.spatial.neighbours import nearest
 from cityshift.spatial.places import places_of
 

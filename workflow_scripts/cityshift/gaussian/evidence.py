@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from cityshift.arrays import Floats, Ints
+from cityshift.core.arrays import Floats, Ints
 from cityshift.gaussian.kernel import Kernel, Views
 from cityshift.gaussian.tiles import tiles
 

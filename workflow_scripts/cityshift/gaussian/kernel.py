@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from cityshift.arrays import Array, Floats, Ints
+from cityshift.core.arrays import Array, Floats, Ints
 
 BLOCK = 60_000
 """Entries evaluated at once: few enough for a block's temporaries to stay in the CPU's cache."""
@@ -22,7 +22,7 @@ Views = Mapping[str, Array]
 class Factor:
     """With d the distance in `view`: the dot product, exp(-d / length) or exp(-d² / 2 length²)."""
 
-    shape: Literal["linear", "decay", "bell"]
+    shape: Literal["linear", "exponential", "rbf"]
     view: str
     length: float = 1.0
 
@@ -101,7 +101,7 @@ class _Pairs:
             return left @ right
         if name not in self.squares:
             self.squares[name] = squared_distances(left, right)
-        if factor.shape == "bell":
+        if factor.shape == "rbf":
             exponent = self.squares[name] * np.float32(-0.5 / factor.length**2)
         else:
             if name not in self.distances:

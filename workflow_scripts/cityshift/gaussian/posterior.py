@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityshift.adapters import Shots
-from cityshift.arrays import Floats, Ints
+from cityshift.core.arrays import Floats, Ints, subsample
+from cityshift.core.transfer import Shots
 from cityshift.gaussian.evidence import fit_weights, invert
 from cityshift.gaussian.kernel import Kernel, Views
-from cityshift.gaussian.tiles import spread, tiles
+from cityshift.gaussian.tiles import tiles
 
 MAX_EXACT = 2000
 """With more shots than this the posterior is approximated, at a cost linear in their number."""
@@ -58,7 +58,7 @@ def _through_landmarks(
     kernel: Kernel, views: Views, rows: Ints, residuals: Floats
 ) -> tuple[Floats, Floats]:
     """As `exact`, in the span of a few shots' kernels: what all shots say about the whole city."""
-    landmarks = rows[spread(len(rows), LANDMARKS)]
+    landmarks = rows[subsample(len(rows), LANDMARKS)]
     chunks = [slice(start, start + CHUNK) for start in range(0, len(rows), CHUNK)]
     # What the landmarks cannot express acts as noise, at most as large as the residuals.
     noise = float(np.mean(residuals**2)) + kernel.noise

@@ -7,9 +7,8 @@ from scipy import sparse
 from scipy.spatial import KDTree
 from scipy.special import ndtri
 
-from cityshift.arrays import Floats, Ints
+from cityshift.core.arrays import Floats, Ints, subsample
 from cityshift.features.scaling import moments, standardise
-from cityshift.gaussian.tiles import spread
 from cityshift.spatial.neighbours import averager, nearest
 
 SAMPLE = 4000
@@ -39,7 +38,7 @@ class Surroundings:
 
     def density(self, rows: Ints) -> Floats:
         """(rows, 6) `reach`, and how far one must go to meet 1%, 5% and 25% of the city."""
-        sample = self.xy[spread(len(self.xy), 400)]
+        sample = self.xy[subsample(len(self.xy), 400)]
         ranks = [max(2, len(sample) // part) for part in (100, 20, 4)]
         far = KDTree(sample).query(self.xy[rows], ranks)[0]
         # Rounded, so that equal distances on a grid tie.
@@ -63,7 +62,7 @@ def z_scores(x: Floats) -> Floats:
 def normal_scores(x: Floats) -> Floats:
     """Z-scores of each column's ranks mapped to a normal distribution. Ties stay tied."""
     scores = np.zeros(x.shape, np.float32, order="F")
-    for column, sample in enumerate(x[spread(len(x), SAMPLE)].T):
+    for column, sample in enumerate(x[subsample(len(x), SAMPLE)].T):
         values, counts = np.unique(sample[np.isfinite(sample)], return_counts=True)
         if len(values) > 1:
             levels = ndtri((counts.cumsum() - counts / 2) / counts.sum())

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from cityshift.adapters import Context, Transfer
-from cityshift.arrays import Floats, Ints
-from cityshift.city import City
+from cityshift.core.arrays import Floats, Ints, subsample
+from cityshift.core.city import City
+from cityshift.core.priors import logit_adjust
+from cityshift.core.transfer import Context, Transfer
 from cityshift.gaussian.embedding import components, positions, unit
 from cityshift.gaussian.surroundings import Surroundings, normal_scores, z_scores
-from cityshift.gaussian.tiles import spread
 from cityshift.models.discriminant import fit_discriminant
-from cityshift.priors import logit_adjust
 
 MAX_COLUMNS = 192
 SOURCE_ROWS = 60_000
@@ -37,7 +36,7 @@ def describe(transfer: Transfer, without: Collection[str]) -> Context:
 
     target = _Profile.of(transfer.target, columns, np.arange(n_rows), without)
     if "discriminant" not in without:
-        rows = spread(len(transfer.source_labels), SOURCE_ROWS)
+        rows = subsample(len(transfer.source_labels), SOURCE_ROWS)
         source = _Profile.of(transfer.source, columns, rows, without).inputs
         model = fit_discriminant(source, transfer.source_labels[rows], n_classes)
         belief = (belief + model(target.inputs)) / 2

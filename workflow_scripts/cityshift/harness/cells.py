@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityshift.arrays import Array, Floats
+from cityshift.core.arrays import Array, Floats
+from cityshift.core.metrics import confusion, macro_f1, shares
+from cityshift.core.priors import pinned_shares
 from cityshift.harness.regimes import Regimes, shift_labels
-from cityshift.metrics import confusion, macro_f1, shares
-from cityshift.priors import pinned_shares
 from cityshift.strategies import Clues, Strategy
 
 

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.metrics import shot_weights
+from cityshift.core.priors import em_prior
+from cityshift.core.probabilities import TINY
 from cityshift.harness.quantiles import match_marginals
 from cityshift.harness.regimes import Regimes
-from cityshift.metrics import shot_weights
 from cityshift.models import Model
 from cityshift.models.calibration import Calibration, calibrate
 from cityshift.models.source import fit_model
-from cityshift.priors import em_prior
-from cityshift.probabilities import TINY
-from cityshift.spatial.fold import Fold
+from cityshift.spatial.folds import Fold
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cityshift.arrays import Floats
+from cityshift.core.arrays import Floats
 
 LEVELS = np.linspace(0, 1, 201)
 

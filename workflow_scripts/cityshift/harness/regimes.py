@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints, Mask
-from cityshift.probabilities import Probabilities, log, softmax
+from cityshift.core.arrays import Floats, Ints, Mask
+from cityshift.core.probabilities import Probabilities, log, softmax
 from cityshift.strategies import Examples
 
 REGIMES = ("clean", "label", "covariate", "both")

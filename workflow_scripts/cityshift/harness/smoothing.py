@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cityshift.arrays import Floats, Ints
-from cityshift.errors import InputError
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.errors import InputError
+from cityshift.core.priors import logit_adjust
+from cityshift.core.probabilities import Probabilities
 from cityshift.harness.cells import score_cells
 from cityshift.harness.regimes import Regimes
 from cityshift.harness.verdict import verdict
-from cityshift.priors import logit_adjust
-from cityshift.probabilities import Probabilities
 from cityshift.spatial.neighbours import spacing
 from cityshift.spatial.smoothing import Smoother, smoother
 from cityshift.strategies import Clues

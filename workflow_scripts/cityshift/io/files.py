@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from cityshift.arrays import Array
+from cityshift.core.arrays import Array
 
 PathLike = str | Path
 _NOTES = b"cityshift"

@@ -5,13 +5,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from cityshift.adapters import Transfer
-from cityshift.arrays import Array, Floats, Ints
-from cityshift.city import City, Labels, Reading
-from cityshift.errors import InputError
-from cityshift.probabilities import Probabilities
-from cityshift.spatial.fold import Fold, FoldPlan
-from cityshift.store import (
+from cityshift.core.arrays import Array, Floats, Ints
+from cityshift.core.city import City, Labels, Reading
+from cityshift.core.errors import InputError
+from cityshift.core.probabilities import Probabilities
+from cityshift.core.transfer import Transfer
+from cityshift.io.files import (
     PathLike,
     read_array,
     read_arrays,
@@ -20,6 +19,7 @@ from cityshift.store import (
     write_arrays,
     write_columns,
 )
+from cityshift.spatial.folds import Fold, FoldPlan
 
 Record = TypeVar("Record")
 

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from cityshift.store import PathLike, atomic
+from cityshift.io.files import PathLike, atomic
 
 ID_BACKUP, ID_BACKUP_PREFIX = "id_backup", "id:"
 """A column that repeats ids behind a prefix, in which form no spreadsheet alters them."""

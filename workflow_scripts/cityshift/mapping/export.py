@@ -7,14 +7,14 @@ import pandas as pd
 import pyarrow as pa
 from pyproj import Transformer
 
-from cityshift.arrays import Ints
-from cityshift.city import City
+from cityshift.core.arrays import Ints
+from cityshift.core.city import City
+from cityshift.core.probabilities import Probabilities
+from cityshift.io.files import PathLike, write_columns
+from cityshift.io.spreadsheet import ID_BACKUP, ID_BACKUP_PREFIX, may_alter, write_csv
 from cityshift.mapping.geoparquet import write_points
 from cityshift.mapping.geotiff import write_classes, write_probabilities
 from cityshift.mapping.grid import find_grid
-from cityshift.probabilities import Probabilities
-from cityshift.spreadsheet import ID_BACKUP, ID_BACKUP_PREFIX, may_alter, write_csv
-from cityshift.store import PathLike, write_columns
 
 CLASS_RASTER = "target.tif"
 PROBABILITY_RASTER = "target_probabilities.tif"

@@ -8,8 +8,8 @@ import pyarrow.parquet as pq
 import shapely
 from pyproj import CRS
 
-from cityshift.arrays import Floats
-from cityshift.store import atomic
+from cityshift.core.arrays import Floats
+from cityshift.io.files import atomic
 
 
 def write_points(path: Path, table: pa.Table, xy: Floats, crs: str | None) -> None:

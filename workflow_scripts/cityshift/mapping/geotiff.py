@@ -10,10 +10,10 @@ import rasterio
 import rasterio.shutil
 from rasterio.io import DatasetWriter
 
-from cityshift.arrays import Array, Floats, Ints
+from cityshift.core.arrays import Array, Floats, Ints
+from cityshift.io.files import atomic
 from cityshift.mapping.grid import Grid
-from cityshift.palette import class_colours, rgb
-from cityshift.store import atomic
+from cityshift.mapping.palette import class_colours, rgb
 
 NO_CLASS = 255
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints
-from cityshift.limits import MAX_GRID_CELLS
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.limits import MAX_GRID_CELLS
 from cityshift.spatial.neighbours import spacing
 
 TOLERANCE = 0.05

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from cityshift.adapters import Shots
+from cityshift.core.metrics import confusion, macro_f1, shot_weights
+from cityshift.core.probabilities import Probabilities
+from cityshift.core.transfer import Shots
 from cityshift.mapping.shots import Adapt
-from cityshift.metrics import confusion, macro_f1, shot_weights
-from cityshift.probabilities import Probabilities
 from cityshift.protocol.deciding import Decider
 from cityshift.report.markdown import escape
 from cityshift.spatial.folds import random_folds

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cityshift.adapters import Shots
-from cityshift.arrays import Ints
-from cityshift.city import UNLABELLED
-from cityshift.errors import InputError
-from cityshift.limits import MAX_SHOTS
-from cityshift.probabilities import Probabilities
+from cityshift.core.arrays import Ints
+from cityshift.core.city import UNLABELLED
+from cityshift.core.errors import InputError
+from cityshift.core.limits import MAX_SHOTS
+from cityshift.core.probabilities import Probabilities
+from cityshift.core.transfer import Shots
 from cityshift.protocol.deciding import Decider
 
 Adapt = Callable[[Shots], Probabilities | None]

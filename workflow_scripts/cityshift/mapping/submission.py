@@ -1,7 +1,7 @@
 """Predictions for the challenge's hidden test pixels."""
 
-from cityshift.arrays import Array, Ints
-from cityshift.store import PathLike, write_text
+from cityshift.core.arrays import Array, Ints
+from cityshift.io.files import PathLike, write_text
 
 
 def write_submission(path: PathLike, ids: Array, codes: Ints, classes: tuple[str, ...]) -> None:

@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from cityshift.adapters import Context, Shots
 from cityshift.adapters.cityshift import KERNEL, probabilities
-from cityshift.arrays import Floats, Ints, Mask
+from cityshift.core.arrays import Floats, Ints, Mask, subsample
+from cityshift.core.transfer import Context, Shots
 from cityshift.gaussian.evidence import JITTER, invert
 from cityshift.gaussian.kernel import Kernel
 from cityshift.gaussian.posterior import MAX_EXACT, posterior
-from cityshift.gaussian.tiles import spread
 
 CANDIDATES = 1500
-WITNESSES = 3000
+INTEGRATION_POINTS = 3000
 """The rows over which the variance is summed."""
 ROUND = 250
 """Rows chosen from one sample of candidates."""
@@ -35,11 +34,11 @@ def suggest(
     chosen = np.zeros(0, int)
     while len(chosen) < count:
         offered = _sample(doubt * free, CANDIDATES, rng)
-        witnesses = rng.choice(len(doubt), WITNESSES, p=doubt / doubt.sum())
+        points = rng.choice(len(doubt), INTEGRATION_POINTS, p=doubt / doubt.sum())
         known = np.r_[shots.rows, chosen]
-        known = known[spread(len(known), MAX_EXACT)]
+        known = known[subsample(len(known), MAX_EXACT)]
         wanted = min(ROUND, count - len(chosen))
-        best = _greedy(fitted.kernel, context, known, offered, witnesses, wanted)
+        best = _greedy(fitted.kernel, context, known, offered, points, wanted)
         free[best] = False
         chosen = np.r_[chosen, best]
     return chosen
@@ -57,10 +56,10 @@ def _sample(weights: Floats, count: int, rng: np.random.Generator) -> Ints:
 
 
 def _greedy(
-    kernel: Kernel, context: Context, known: Ints, offered: Ints, witnesses: Ints, count: int
+    kernel: Kernel, context: Context, known: Ints, offered: Ints, points: Ints, count: int
 ) -> Ints:
     """The best of `offered` in turn. Taking one is a rank-one update of the covariances."""
-    rows, n = np.r_[offered, witnesses], len(offered)
+    rows, n = np.r_[offered, points], len(offered)
     covariance = kernel.between(context, offered, rows)
     if len(known):
         to_known = kernel.between(context, known, rows)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from cityshift.arrays import Floats
+from cityshift.core.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 import lightgbm as lgb
 import numpy as np
 
-from cityshift.arrays import Floats, Ints
-from cityshift.metrics import shot_weights
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.metrics import shot_weights
+from cityshift.core.probabilities import TINY, uniform
 from cityshift.models import Model
-from cityshift.probabilities import TINY, uniform
 
 REPEATABLE = {"deterministic": True, "force_col_wise": True, "num_threads": 1, "verbose": -1}
 

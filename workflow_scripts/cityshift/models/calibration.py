@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from cityshift.arrays import Floats, Ints
-from cityshift.metrics import shares
-from cityshift.probabilities import Probabilities, log, softmax
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.metrics import shares
+from cityshift.core.probabilities import Probabilities, log, softmax
 
 SHARPNESS = (0.05, 4.0)
 """Bounds on 1 / temperature: a source that separates perfectly would push it to infinity."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints
+from cityshift.core.arrays import Floats, Ints
 
 
 def class_mean_scores(x: Floats, rows: Ints, labels: Ints, n_classes: int) -> Floats:

@@ -7,11 +7,11 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.impute import SimpleImputer
 
-from cityshift.arrays import Floats, Ints
+from cityshift.config.plugins import Reference
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.probabilities import TINY, log
 from cityshift.features.scaling import moments
-from cityshift.loading import Reference
 from cityshift.models import Model
-from cityshift.probabilities import TINY, log
 
 
 def fit_classifier(

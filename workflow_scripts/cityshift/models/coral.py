@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints
+from cityshift.core.arrays import Floats, Ints
 from cityshift.features.scaling import moments
 from cityshift.models import Model
 

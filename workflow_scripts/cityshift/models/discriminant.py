@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints
-from cityshift.probabilities import softmax
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.probabilities import softmax
 
 RIDGE = 0.02
 """As a share of the mean variance."""

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints
-from cityshift.probabilities import log, softmax
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.probabilities import log, softmax
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from cityshift.arrays import Floats, Ints
+from cityshift.core.arrays import Floats, Ints
 from cityshift.models import Model
 from cityshift.models.coral import refit_towards
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from cityshift.adapters import Context, Shots, Transfer
-from cityshift.arrays import read_only
-from cityshift.loading import locate, pick_options
-from cityshift.probabilities import Probabilities
-from cityshift.protocol.draw import Draw
+from cityshift.config.plugins import locate, pick_options
+from cityshift.core.arrays import read_only
+from cityshift.core.probabilities import Probabilities
+from cityshift.core.transfer import Context, Shots, Transfer
+from cityshift.protocol.draws import Draw
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints, read_only
-from cityshift.errors import InputError
-from cityshift.loading import locate, pick_options
-from cityshift.probabilities import Probabilities
+from cityshift.config.plugins import locate, pick_options
+from cityshift.core.arrays import Floats, Ints, read_only
+from cityshift.core.errors import InputError
+from cityshift.core.probabilities import Probabilities
 from cityshift.strategies import Clues, Examples, Strategy
 
 Decider = Callable[[Probabilities], Ints]

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityshift.adapters import Shots
-from cityshift.arrays import Array, Floats, Ints, Mask
-from cityshift.probabilities import Probabilities
-from cityshift.store import PathLike, read_columns, write_columns
+from cityshift.core.arrays import Array, Floats, Ints, Mask
+from cityshift.core.probabilities import Probabilities
+from cityshift.core.transfer import Shots
+from cityshift.io.files import PathLike, read_columns, write_columns
 
 BAND_EDGES_M = np.r_[15 * 2.0 ** np.arange(19), np.inf]
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import stdtrit
 
-from cityshift.arrays import Floats
+from cityshift.core.arrays import Floats
 
 UNDECIDED = "not enough evidence"
 

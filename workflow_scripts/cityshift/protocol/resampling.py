@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cityshift.arrays import Floats
-from cityshift.metrics import f1_from_margins, mean_of_known
+from cityshift.core.arrays import Floats
+from cityshift.core.metrics import f1_from_margins, mean_of_known
 
 REPLICATES = 1000
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityshift.adapters import Shots
-from cityshift.arrays import Floats, Ints, Mask
-from cityshift.city import Labels
-from cityshift.protocol.draw import Draw, distance_band
+from cityshift.core.arrays import Floats, Ints, Mask
+from cityshift.core.city import Labels
+from cityshift.core.transfer import Shots
+from cityshift.protocol.draws import Draw, distance_band
 from cityshift.spatial.blocks import clear_of
 
 SPLITS = ("official", "district")
@@ -19,7 +19,7 @@ MIN_SCORED = 5
 
 
 @dataclass(frozen=True)
-class Protocol:
+class Sampler:
     """The draws of one target. Each depends on (split, n, repeat) and on these fields alone."""
 
     labels: Labels

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityshift.arrays import Array, Floats, Ints
-from cityshift.city import Labels
-from cityshift.metrics import confusion_by, margins
-from cityshift.protocol.draw import BAND_EDGES_M, Draw, read_shard
+from cityshift.core.arrays import Array, Floats, Ints
+from cityshift.core.city import Labels
+from cityshift.core.metrics import confusion_by, margins
+from cityshift.io.files import PathLike
+from cityshift.protocol.draws import BAND_EDGES_M, Draw, read_shard
 from cityshift.protocol.resampling import effective_blocks, replicate_means
-from cityshift.store import PathLike
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cityshift.errors import InputError
+from cityshift.core.errors import InputError
 
 _LFS_POINTER = b"version https://git-lfs"
 

@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from cityshift.arrays import Array, Ints
-from cityshift.city import UNLABELLED
 from cityshift.config.table import TableFile
-from cityshift.errors import InputError
-from cityshift.limits import MAX_SHOTS
-from cityshift.readers.cells import matches
-from cityshift.readers.classes import label_codes
-from cityshift.readers.files import read_sheet
-from cityshift.readers.ids import SHORTENED, SHORTENED_REMEDY, id_texts
-from cityshift.readers.sheet import Sheet, listing
-from cityshift.spreadsheet import ID_BACKUP, ID_BACKUP_PREFIX, unescape
+from cityshift.core.arrays import Array, Ints
+from cityshift.core.city import UNLABELLED
+from cityshift.core.errors import InputError
+from cityshift.core.limits import MAX_SHOTS
+from cityshift.io.spreadsheet import ID_BACKUP, ID_BACKUP_PREFIX, unescape
+from cityshift.readers.table.cells import matches
+from cityshift.readers.table.classes import label_codes
+from cityshift.readers.table.files import read_sheet
+from cityshift.readers.table.ids import SHORTENED, SHORTENED_REMEDY, id_texts
+from cityshift.readers.table.sheet import Sheet, listing
 
 _REMEDY = "A label file needs the columns id and label."
 

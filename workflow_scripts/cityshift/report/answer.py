@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from cityshift.city import Labels
+from cityshift.core.city import Labels
 from cityshift.protocol.intervals import UNDECIDED
 from cityshift.report.fewshot import FLAT_GAIN
 from cityshift.report.findings import Findings, Leader

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cityshift.arrays import Floats, Ints
-from cityshift.city import Labels
-from cityshift.metrics import macro_f1, mean_of_known, one_off_share, per_class_f1, proportions
-from cityshift.protocol.draw import BAND_EDGES_M
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.city import Labels
+from cityshift.core.metrics import macro_f1, mean_of_known, one_off_share, per_class_f1, proportions
+from cityshift.protocol.draws import BAND_EDGES_M
 from cityshift.protocol.intervals import half_width, judge
 from cityshift.protocol.scoring import Scores
 

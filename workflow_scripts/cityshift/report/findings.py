@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from cityshift.io.files import PathLike, read_json
 from cityshift.report.summary import SPLITS, Tables
-from cityshift.store import PathLike, read_json
 
 SCHEMES = {
     "random": "Random folds",

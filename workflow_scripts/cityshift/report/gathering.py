@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cityshift.arrays import Array
-from cityshift.city import Labels
+from cityshift.core.arrays import Array
+from cityshift.core.city import Labels
+from cityshift.core.metrics import confusion, macro_f1, per_class_f1
 from cityshift.harness.cells import Cells
 from cityshift.harness.verdict import verdict
-from cityshift.metrics import confusion, macro_f1, per_class_f1
+from cityshift.io.files import read_array, read_arrays, read_columns
+from cityshift.io.records import read_labels, read_record
 from cityshift.protocol.scoring import Scores
 from cityshift.report import fewshot
 from cityshift.report.provenance import pinned_methods
-from cityshift.store import read_array, read_arrays, read_columns
-from cityshift.stored import read_labels, read_record
 
 Tables = dict[str, pd.DataFrame]
 

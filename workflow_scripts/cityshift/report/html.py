@@ -8,13 +8,13 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from cityshift.city import Labels
+from cityshift.core.city import Labels
+from cityshift.io.files import PathLike
 from cityshift.report.answer import answer
 from cityshift.report.exhibits import Exhibit
 from cityshift.report.findings import Findings
 from cityshift.report.starter import starter_check
 from cityshift.report.summary import PINNED, number
-from cityshift.store import PathLike
 
 _INLINE = re.compile(r"\\(?P<literal>.)|`(?P<code>[^`]+)`|\*\*(?P<bold>(?:\\.|[^*\\])+)\*\*|.")
 _CELL = re.compile(r"\|((?:\\.|[^|\\])+)")

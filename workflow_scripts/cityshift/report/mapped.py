@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from cityshift.adapters import Shots
-from cityshift.arrays import Floats, Ints, Mask
-from cityshift.city import Labels
+from cityshift.core.arrays import Floats, Ints, Mask
+from cityshift.core.city import Labels
+from cityshift.core.transfer import Shots
+from cityshift.io.files import PathLike, read_arrays, read_columns
 from cityshift.report.findings import Findings
-from cityshift.store import PathLike, read_arrays, read_columns
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from cityshift.io.files import atomic
+from cityshift.io.spreadsheet import write_csv
 from cityshift.report.contents import WITH_TARGET_LABELS
-from cityshift.spreadsheet import write_csv
-from cityshift.store import atomic
 
 
 def write_tables(folder: Path, tables: Mapping[str, pd.DataFrame]) -> None:

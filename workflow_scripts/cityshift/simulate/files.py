@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from cityshift import store
-from cityshift.arrays import Array, Ints, Mask
 from cityshift.config.landsat import Simulation
-from cityshift.features.bands import BANDS, CELL_M
+from cityshift.core.arrays import Array, Ints, Mask
+from cityshift.features.landsat.bands import BANDS, CELL_M
+from cityshift.io.files import PathLike, atomic
 from cityshift.simulate.layout import Layout, lay_out, smooth_field
 from cityshift.simulate.profiles import AMSTERDAM, MADRID, Profile
 from cityshift.simulate.sensor import DATASETS, Image, Scene, observe, schedule
@@ -26,16 +26,14 @@ _OVERLAP_SHARE = 0.15
 _NEXT_PATH_DAYS = 7
 
 
-def write_city(
-    path: store.PathLike, role: Literal["source", "target"], simulation: Simulation
-) -> None:
+def write_city(path: PathLike, role: Literal["source", "target"], simulation: Simulation) -> None:
     """Write a city like Madrid (source) or Amsterdam (target). Equal settings give equal files."""
     rng = np.random.default_rng([simulation.seed, list(PROFILES).index(role)])
     years = _yearly_tables(rng, PROFILES[role], simulation)
     pending = [next(years)]
     # Without Arrow's own schema, dictionary columns read back as the plain strings they stand for.
     with (
-        store.atomic(path) as partial,
+        atomic(path) as partial,
         pq.ParquetWriter(partial, pending[0].schema, store_schema=False) as writer,
     ):
         for table in years:

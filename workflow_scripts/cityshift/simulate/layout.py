@@ -7,8 +7,8 @@ from numpy.random import Generator
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from cityshift.arrays import Floats, Ints
 from cityshift.config.landsat import Simulation
+from cityshift.core.arrays import Floats, Ints
 from cityshift.simulate.profiles import Plan
 
 _FIRST_BUILT = 1850

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from cityshift.arrays import Array, Floats, Mask
-from cityshift.features.bands import DN_OFFSET, DN_SCALE, OLDER_SENSOR_GAINS
+from cityshift.core.arrays import Array, Floats, Mask
+from cityshift.features.landsat.bands import DN_OFFSET, DN_SCALE, OLDER_SENSOR_GAINS
 from cityshift.simulate.profiles import Sky
 from cityshift.simulate.surface import FIRST_YEAR, LAST_YEAR
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import ndtr
 
-from cityshift.arrays import Floats
+from cityshift.core.arrays import Floats
 from cityshift.simulate.layout import Layout, smooth_field
 from cityshift.simulate.profiles import Ground
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from cityshift.arrays import Floats, Ints
-from cityshift.metrics import shares
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.metrics import shares
 from cityshift.spatial.blocks import blocks_of
 from cityshift.spatial.neighbours import spacing
 

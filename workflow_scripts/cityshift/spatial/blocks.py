@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints, Mask
+from cityshift.core.arrays import Floats, Ints, Mask
 from cityshift.spatial.places import places_of
 
 

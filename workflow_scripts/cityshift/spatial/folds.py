@@ -1,10 +1,27 @@
 """Ways of holding rows out, from the flattering to the strict."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from cityshift.arrays import Floats, Ints
+from cityshift.core.arrays import Floats, Ints, Mask
 from cityshift.spatial.blocks import clear_of
-from cityshift.spatial.fold import Fold
+
+
+@dataclass(frozen=True)
+class Fold:
+    train: Mask
+    test: Mask
+
+
+@dataclass(frozen=True)
+class FoldPlan:
+    schemes: dict[str, list[Fold]]
+    """`buffered_blocks` calibrates the model and feeds the harness; the rest serve the audit."""
+    block_m: float
+    buffer_m: float
+    range_m: float
+    """The range of the labels' spatial autocorrelation."""
 
 
 def random_folds(n_rows: int, n_folds: int, seed: int) -> list[Fold]:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from cityshift.arrays import Floats, Ints
+from cityshift.core.arrays import Floats, Ints
 from cityshift.spatial.places import places_of
 
 

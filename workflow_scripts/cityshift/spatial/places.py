@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints
+from cityshift.core.arrays import Floats, Ints
 
 
 def places_of(xy: Floats) -> tuple[Floats, Ints]:

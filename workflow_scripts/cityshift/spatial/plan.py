@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints
-from cityshift.city import Labels
-from cityshift.errors import InputError
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.city import Labels
+from cityshift.core.errors import InputError
 from cityshift.spatial.autocorrelation import block_size, label_range
 from cityshift.spatial.blocks import blocks_of, buffer_width
-from cityshift.spatial.fold import FoldPlan
-from cityshift.spatial.folds import buffered, grouped_folds, random_folds, region_fold
+from cityshift.spatial.folds import FoldPlan, buffered, grouped_folds, random_folds, region_fold
 
 
 def plan_folds(

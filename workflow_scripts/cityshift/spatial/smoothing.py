@@ -6,9 +6,9 @@ import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from cityshift.arrays import Floats, Ints
-from cityshift.errors import InputError
-from cityshift.probabilities import normalise
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.errors import InputError
+from cityshift.core.probabilities import normalise
 from cityshift.spatial.neighbours import spacing
 from cityshift.spatial.places import places_of
 

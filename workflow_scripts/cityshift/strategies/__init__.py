@@ -11,8 +11,8 @@ once, so it may estimate things from the batch.
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from cityshift.arrays import Ints
-from cityshift.probabilities import Probabilities
+from cityshift.core.arrays import Ints
+from cityshift.core.probabilities import Probabilities
 
 
 @dataclass(frozen=True, eq=False)

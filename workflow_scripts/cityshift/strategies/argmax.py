@@ -1,7 +1,7 @@
 """The most probable class."""
 
-from cityshift.arrays import Ints
-from cityshift.probabilities import Probabilities
+from cityshift.core.arrays import Ints
+from cityshift.core.probabilities import Probabilities
 from cityshift.strategies import Clues
 
 

@@ -1,9 +1,9 @@
 """Logit adjustment, then optionally EM, then the macro-F1 plug-in."""
 
-from cityshift.arrays import Ints
-from cityshift.options import NonNegative, Share
-from cityshift.priors import em_prior, logit_adjust, prior_correct
-from cityshift.probabilities import Probabilities
+from cityshift.config.options import NonNegative, Share
+from cityshift.core.arrays import Ints
+from cityshift.core.priors import em_prior, logit_adjust, prior_correct
+from cityshift.core.probabilities import Probabilities
 from cityshift.strategies import Clues, plugin
 
 

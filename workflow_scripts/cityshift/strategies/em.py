@@ -1,9 +1,9 @@
 """The most probable class under the class shares that EM finds in the batch."""
 
-from cityshift.arrays import Ints
-from cityshift.options import Share
-from cityshift.priors import em_prior, prior_correct
-from cityshift.probabilities import Probabilities
+from cityshift.config.options import Share
+from cityshift.core.arrays import Ints
+from cityshift.core.priors import em_prior, prior_correct
+from cityshift.core.probabilities import Probabilities
 from cityshift.strategies import Clues
 
 

@@ -1,9 +1,9 @@
 """The most probable class after dividing by prior**tau (Menon et al. 2021)."""
 
-from cityshift.arrays import Ints
-from cityshift.options import NonNegative
-from cityshift.priors import logit_adjust
-from cityshift.probabilities import Probabilities
+from cityshift.config.options import NonNegative
+from cityshift.core.arrays import Ints
+from cityshift.core.priors import logit_adjust
+from cityshift.core.probabilities import Probabilities
 from cityshift.strategies import Clues
 
 

@@ -3,9 +3,9 @@
 import logging
 from typing import Literal
 
-from cityshift.arrays import Ints
-from cityshift.expected_f1 import MAX_STEPS, maximise_f1
-from cityshift.probabilities import Probabilities
+from cityshift.core.arrays import Ints
+from cityshift.core.expected_f1 import MAX_STEPS, maximise_f1
+from cityshift.core.probabilities import Probabilities
 from cityshift.strategies import Clues
 
 

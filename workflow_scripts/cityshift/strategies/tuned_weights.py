@@ -4,10 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints
-from cityshift.metrics import macro_f1
-from cityshift.priors import prior_correct
-from cityshift.probabilities import TINY, Probabilities
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.metrics import macro_f1
+from cityshift.core.priors import prior_correct
+from cityshift.core.probabilities import TINY, Probabilities
 from cityshift.strategies import Clues, Examples
 
 GRID = np.geomspace(0.25, 4, 25)

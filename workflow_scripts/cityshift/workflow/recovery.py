@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from cityshift.identity import digest
+from cityshift.workflow.identity import digest
 
 # Each format's closing mark, and how far from the end of a whole file it starts.
 _ENDINGS = {".parquet": (b"PAR1", 4), ".npz": (b"PK\x05\x06", 22)}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cityshift.arrays import Array, Floats, Mask
+from cityshift.core.arrays import Array, Floats, Mask
 
 BANDS = ("Blue", "Green", "Red", "NIR", "SWIR1", "SWIR2")
 INDICES = ("NDVI", "NDBI", "UI", "MNDWI", "BSI")

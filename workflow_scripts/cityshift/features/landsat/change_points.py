@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints
-from cityshift.features.series import LATE_FROM, nearest_seen, ratio, running
-from cityshift.features.temporal import KEY_CHANNELS, MAIN_CHANNELS, Columns, named
+from cityshift.core.arrays import Floats, Ints
+from cityshift.features.landsat.series import LATE_FROM, nearest_seen, ratio, running
+from cityshift.features.landsat.temporal import KEY_CHANNELS, MAIN_CHANNELS, Columns, named
 
 MIN_STRETCH = 2
 """Observed years; a single odd year is not a change."""

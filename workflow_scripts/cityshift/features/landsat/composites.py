@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints, Mask
-from cityshift.features.bands import reflectance, spectral_indices
-from cityshift.features.observations import Observations
-from cityshift.features.scenes import MIN_PIXELS, Scenes, scene_numbers
-from cityshift.features.series import quantiles
+from cityshift.core.arrays import Floats, Ints, Mask
+from cityshift.features.landsat.bands import reflectance, spectral_indices
+from cityshift.features.landsat.observations import Observations
+from cityshift.features.landsat.scenes import MIN_PIXELS, Scenes, scene_numbers
+from cityshift.features.landsat.series import quantiles
 
 _MIN_REFLECTANCE = 0.005
 """Keeps the indices of water and deep shadow between -1 and 1."""

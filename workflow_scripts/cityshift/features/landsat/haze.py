@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints, Mask
-from cityshift.features.bands import BLUE
-from cityshift.features.observations import Observations, Status
-from cityshift.features.scenes import Scenes, scene_numbers, usual
-from cityshift.features.series import nearest_seen
+from cityshift.core.arrays import Floats, Ints, Mask
+from cityshift.features.landsat.bands import BLUE
+from cityshift.features.landsat.observations import Observations, Status
+from cityshift.features.landsat.scenes import Scenes, scene_numbers, usual
+from cityshift.features.landsat.series import nearest_seen
 
 HAZE_RATIO = 1.35
 """Of Blue digital numbers. An entrant to the challenge found it on the real files."""

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints
-from cityshift.features.bands import CELL_M
-from cityshift.features.series import chunks, ratio
+from cityshift.core.arrays import Floats, Ints
+from cityshift.features.landsat.bands import CELL_M
+from cityshift.features.landsat.series import chunks, ratio
 
 
 def window_means(cells: Ints, values: Floats, width: int) -> Floats:

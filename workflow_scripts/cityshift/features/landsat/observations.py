@@ -5,8 +5,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from cityshift.arrays import Array, Floats, Ints, Mask
-from cityshift.features.bands import in_valid_range
+from cityshift.core.arrays import Array, Floats, Ints, Mask
+from cityshift.features.landsat.bands import in_valid_range
 
 MIN_YEARS_NOT_THIN = 10
 

@@ -5,16 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints
 from cityshift.config.landsat import FeatureGroups
-from cityshift.features import composites, temporal
-from cityshift.features.bands import BANDS, CELL_M, INDICES
-from cityshift.features.change_points import change_points
-from cityshift.features.haze import mark_haze
-from cityshift.features.neighbourhoods import median_reach_m, window_means
-from cityshift.features.observations import CAUSES, Features, Observations, Status, quality_table
-from cityshift.features.scenes import Scenes, survey_scenes
-from cityshift.features.series import chunks
+from cityshift.core.arrays import Floats, Ints
+from cityshift.features.landsat import composites, temporal
+from cityshift.features.landsat.bands import BANDS, CELL_M, INDICES
+from cityshift.features.landsat.change_points import change_points
+from cityshift.features.landsat.haze import mark_haze
+from cityshift.features.landsat.neighbourhoods import median_reach_m, window_means
+from cityshift.features.landsat.observations import (
+    CAUSES,
+    Features,
+    Observations,
+    Status,
+    quality_table,
+)
+from cityshift.features.landsat.scenes import Scenes, survey_scenes
+from cityshift.features.landsat.series import chunks
 
 MIN_YEARS = 3
 """A pixel with fewer clean years gets NaN for all but its neighbourhood features."""

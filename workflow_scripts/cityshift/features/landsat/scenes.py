@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints, Mask
-from cityshift.features.bands import BANDS, BLUE, reflectance
-from cityshift.features.observations import Observations, Status
-from cityshift.features.series import median, quantiles
+from cityshift.core.arrays import Floats, Ints, Mask
+from cityshift.features.landsat.bands import BANDS, BLUE, reflectance
+from cityshift.features.landsat.observations import Observations, Status
+from cityshift.features.landsat.series import median, quantiles
 
 WASHED_OUT_RATIO = 1.25
 """Of Blue digital numbers: about double the reflectance of a typical roof."""

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from cityshift.arrays import Array, Floats, Ints, Mask
+from cityshift.core.arrays import Array, Floats, Ints, Mask
 
 LATE_FROM = 2004
 """The year that halves the Landsat record into an early and a late part."""

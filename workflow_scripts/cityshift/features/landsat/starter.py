@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints
-from cityshift.features.bands import BANDS, BLUE, INDICES, spectral_indices
-from cityshift.features.observations import Features, quality_table
-from cityshift.features.series import LATE_FROM, chunks, fill_gaps
+from cityshift.core.arrays import Floats, Ints
+from cityshift.features.landsat.bands import BANDS, BLUE, INDICES, spectral_indices
+from cityshift.features.landsat.observations import Features, quality_table
+from cityshift.features.landsat.series import LATE_FROM, chunks, fill_gaps
 
 MAX_BLUE = 15_000
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints, Mask
-from cityshift.features.bands import BANDS
-from cityshift.features.series import LATE_FROM, fill_gaps, median, quantiles, ratio
+from cityshift.core.arrays import Floats, Ints, Mask
+from cityshift.features.landsat.bands import BANDS
+from cityshift.features.landsat.series import LATE_FROM, fill_gaps, median, quantiles, ratio
 
 Columns = dict[str, Floats]
 

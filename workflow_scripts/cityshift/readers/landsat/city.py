@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from cityshift.city import City, Reading
 from cityshift.config.landsat import CitySettings, LandsatFile, LandsatSettings
-from cityshift.features.bands import CELL_M
-from cityshift.features.observations import Features
-from cityshift.features.rich import rich_features
-from cityshift.features.starter import starter_features
-from cityshift.readers.landsat_cube import read_first_valid, read_observations
-from cityshift.readers.landsat_file import RawFile, open_raw
-from cityshift.readers.landsat_index import Index, build_index, find_city
-from cityshift.readers.landsat_labels import COVERAGE, label_coverage, read_coverage, read_labels
+from cityshift.core.city import City, Reading
+from cityshift.features.landsat.bands import CELL_M
+from cityshift.features.landsat.observations import Features
+from cityshift.features.landsat.rich import rich_features
+from cityshift.features.landsat.starter import starter_features
+from cityshift.readers.landsat.cube import read_first_valid, read_observations
+from cityshift.readers.landsat.file import RawFile, open_raw
+from cityshift.readers.landsat.index import Index, build_index, find_city
+from cityshift.readers.landsat.labels import COVERAGE, label_coverage, pixel_labels, read_coverage
 
 __all__ = ["label_coverage", "read_landsat"]
 
@@ -24,7 +24,7 @@ def read_landsat(file: LandsatFile, settings: LandsatSettings) -> Reading:
     files = [open_raw(path) for path in (file.path, file.test) if path is not None]
     index = build_index(files)
     local = find_city(files, settings.cities)
-    labels = read_labels(files[0], index, local.edges)
+    labels = pixel_labels(files[0], index, local.edges)
     features = _features(files, index, settings, local)
 
     cells = index.cells

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints, Mask
-from cityshift.errors import InputError
-from cityshift.features.bands import BANDS, DN_OFFSET, DN_SCALE, in_valid_range
-from cityshift.features.observations import Observations, Status, classify
-from cityshift.features.starter import FirstValid
-from cityshift.readers.landsat_file import Batch, RawFile
-from cityshift.readers.landsat_index import Index
+from cityshift.core.arrays import Floats, Ints, Mask
+from cityshift.core.errors import InputError
+from cityshift.features.landsat.bands import BANDS, DN_OFFSET, DN_SCALE, in_valid_range
+from cityshift.features.landsat.observations import Observations, Status, classify
+from cityshift.features.landsat.starter import FirstValid
+from cityshift.readers.landsat.file import Batch, RawFile
+from cityshift.readers.landsat.index import Index
 
 _QA = ("QA_PIXEL", "QA_RADSAT")
 _ENOUGH_TO_JUDGE_SCALE = 10

@@ -10,11 +10,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from cityshift.arrays import Array, Floats, Ints, Mask
-from cityshift.errors import InputError
-from cityshift.features.bands import BANDS
+from cityshift.core.arrays import Array, Floats, Ints, Mask
+from cityshift.core.errors import InputError
+from cityshift.features.landsat.bands import BANDS
+from cityshift.io.files import PathLike
 from cityshift.readers.content import check_has_content
-from cityshift.store import PathLike
 
 MAX_ROWS = 80_000_000
 MAX_SLOTS = 24

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from cityshift.arrays import Ints, Mask
 from cityshift.config.landsat import KNOWN_CITIES, CitySettings, city_key
-from cityshift.errors import InputError
-from cityshift.features.bands import CELL_M
-from cityshift.limits import MAX_GRID_CELLS
-from cityshift.readers.landsat_file import Batch, RawFile
+from cityshift.core.arrays import Ints, Mask
+from cityshift.core.errors import InputError
+from cityshift.core.limits import MAX_GRID_CELLS
+from cityshift.features.landsat.bands import CELL_M
+from cityshift.readers.landsat.file import Batch, RawFile
 
 KEYS = ("px_key", "py_key", "year")
 YEARS = (1972, 2100)

@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints
-from cityshift.city import UNLABELLED, Labels
-from cityshift.readers.landsat_file import Batch, RawFile, open_raw
-from cityshift.readers.landsat_index import Index
-from cityshift.store import PathLike
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.city import UNLABELLED, Labels
+from cityshift.io.files import PathLike
+from cityshift.readers.landsat.file import Batch, RawFile, open_raw
+from cityshift.readers.landsat.index import Index
 
 BUILT, USABLE, COVERAGE = "weighted_mean_year", "usable_label", "coverage"
 _PLAUSIBLE_YEARS = (100, 2200)
@@ -24,7 +24,7 @@ def label_coverage(path: PathLike) -> Literal["none", "some", "all"]:
     return "all" if known == raw.n_rows else "some" if known else "none"
 
 
-def read_labels(raw: RawFile, index: Index, edges: Sequence[float]) -> Labels:
+def pixel_labels(raw: RawFile, index: Index, edges: Sequence[float]) -> Labels:
     """Each pixel's class; those that `raw` does not hold or date are UNLABELLED."""
     built = np.full(len(index.cells), np.nan, np.float32)
     if raw.has(BUILT):

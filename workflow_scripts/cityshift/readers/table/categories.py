@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints
-from cityshift.errors import InputError
-from cityshift.limits import MAX_CATEGORIES
-from cityshift.readers.cells import key
-from cityshift.readers.sheet import Sheet, listing
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.errors import InputError
+from cityshift.core.limits import MAX_CATEGORIES
+from cityshift.readers.table.cells import key
+from cityshift.readers.table.sheet import Sheet, listing
 
 MISSING, UNSEEN = -1, -2
 

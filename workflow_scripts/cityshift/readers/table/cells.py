@@ -7,7 +7,7 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cityshift.arrays import Ints, Mask
+from cityshift.core.arrays import Ints, Mask
 
 MISSING = ("", "na", "n/a", "nan", "null", "<na>", "#n/a", "#n/d", "#n/b", "\\n")
 _TRUTH = {
@@ -26,14 +26,14 @@ def tidy_name(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).strip(_SPACE).split())
 
 
-def fold(text: str) -> str:
+def name_key(text: str) -> str:
     """`text` without its letter case, stray spaces and typographic forms."""
     return tidy_name(unicodedata.normalize("NFKC", text)).casefold()
 
 
 def key(text: str) -> str:
     """What the spellings of one class or category share: `1.0` is `1`, and `WAAR` is `true`."""
-    folded = fold(text).replace("\u2212", "-")
+    folded = name_key(text).replace("\u2212", "-")
     if re.fullmatch(r"[+-]?\d{1,30}([.,]0*|([.,]\d+)?e[+-]\d\d?)?", folded):
         number = Decimal(folded.replace(",", "."))
         return str(int(number)) if number == int(number) else f"{number.normalize():f}"

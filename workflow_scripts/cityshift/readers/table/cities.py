@@ -6,31 +6,31 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from cityshift.arrays import Floats, Ints
-from cityshift.city import UNLABELLED, City, Labels, Reading
 from cityshift.config.table import Columns, TableFile, TableInput
-from cityshift.errors import InputError
-from cityshift.readers.cells import fold, key
-from cityshift.readers.classes import (
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.city import UNLABELLED, City, Labels, Reading
+from cityshift.core.errors import InputError
+from cityshift.readers.table.cells import key, name_key
+from cityshift.readers.table.classes import (
     all_integers,
     check_class_count,
     find_classes,
     label_codes,
     year_codes,
 )
-from cityshift.readers.coordinates import read_coordinates
-from cityshift.readers.files import read_sheet
-from cityshift.readers.give_away import gives_away
-from cityshift.readers.ids import group_codes, read_ids
-from cityshift.readers.numbers import decimal_mark, read_numbers
-from cityshift.readers.sheet import Sheet, listing
-from cityshift.readers.table_features import (
+from cityshift.readers.table.coordinates import read_coordinates
+from cityshift.readers.table.features import (
     Feature,
     feature_names,
     find_features,
     measurements,
     read_features,
 )
+from cityshift.readers.table.files import read_sheet
+from cityshift.readers.table.give_away import gives_away
+from cityshift.readers.table.ids import group_codes, read_ids
+from cityshift.readers.table.numbers import decimal_mark, read_numbers
+from cityshift.readers.table.sheet import Sheet, listing
 
 _NAME_THE_ID = "Name the column of unique row ids in columns.id."
 
@@ -87,11 +87,11 @@ def _read_source(settings: TableInput) -> tuple[Reading, list[Feature]]:
     features = find_features(sheet, columns)
     source, blocks = _read_city(sheet, settings.source, settings, features, classes)
     _check_classes_occur(source.labels, f"{sheet.path}, column {label!r}")
-    allowed = {fold(name) for name in columns.allow}
+    allowed = {name_key(name) for name in columns.allow}
     suspects = [
         feature.column
         for feature, block in zip(features, blocks, strict=True)
-        if fold(feature.column) not in allowed
+        if name_key(feature.column) not in allowed
         and gives_away(feature.column, block, source.labels.codes)
     ]
     if suspects:

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from cityshift.arrays import Floats, Ints
-from cityshift.city import UNLABELLED
-from cityshift.errors import InputError
-from cityshift.limits import MAX_CLASSES
-from cityshift.readers.cells import key, tidy_name
-from cityshift.readers.sheet import Sheet, listing
-from cityshift.spreadsheet import unescape
+from cityshift.core.arrays import Floats, Ints
+from cityshift.core.city import UNLABELLED
+from cityshift.core.errors import InputError
+from cityshift.core.limits import MAX_CLASSES
+from cityshift.io.spreadsheet import unescape
+from cityshift.readers.table.cells import key, tidy_name
+from cityshift.readers.table.sheet import Sheet, listing
 
 
 def all_integers(classes: Sequence[str]) -> bool:

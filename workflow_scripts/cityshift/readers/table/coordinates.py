@@ -4,14 +4,14 @@ import numpy as np
 from pyproj import CRS
 from pyproj.exceptions import ProjError
 
-from cityshift.arrays import Floats, Mask
 from cityshift.config.table import Columns, TableFile
-from cityshift.errors import InputError
-from cityshift.readers.cells import fold
-from cityshift.readers.geometry import centres, geometry_columns, stated_crs
-from cityshift.readers.numbers import read_numbers
-from cityshift.readers.projection import to_metres
-from cityshift.readers.sheet import Sheet
+from cityshift.core.arrays import Floats, Mask
+from cityshift.core.errors import InputError
+from cityshift.readers.table.cells import name_key
+from cityshift.readers.table.geometry import centres, geometry_columns, stated_crs
+from cityshift.readers.table.numbers import read_numbers
+from cityshift.readers.table.projection import to_metres
+from cityshift.readers.table.sheet import Sheet
 
 LOCAL = "local"
 """The `crs` of plain metres that belong to no known place."""
@@ -92,7 +92,7 @@ def _could_be_degrees(xy: Floats) -> Mask:
 
 
 def _check_degrees(sheet: Sheet, names: tuple[str, str], xy: Floats) -> None:
-    if fold(names[0]) in ("lat", "latitude", "latitud"):
+    if name_key(names[0]) in ("lat", "latitude", "latitud"):
         raise InputError(
             f"{sheet.path}: columns.x is {names[0]!r}, but x is the longitude and y the latitude. "
             "Swap the two."

@@ -14,10 +14,16 @@ import pyarrow as pa
 import pyarrow.csv
 
 from cityshift.config.table import TableFile
-from cityshift.errors import InputError
-from cityshift.limits import MAX_ROWS
-from cityshift.readers.cells import fold, matches
-from cityshift.readers.sheet import HEADER_SEARCH_ROWS, Sheet, check_size, find_header, listing
+from cityshift.core.errors import InputError
+from cityshift.core.limits import MAX_ROWS
+from cityshift.readers.table.cells import matches, name_key
+from cityshift.readers.table.sheet import (
+    HEADER_SEARCH_ROWS,
+    Sheet,
+    check_size,
+    find_header,
+    listing,
+)
 
 _BLOCK_BYTES = 1 << 22
 _HEAD_BYTES = 130_000  # under the csv module's limit for one field
@@ -105,8 +111,10 @@ def _parse(path: str, encoding: str, header: _Header, wanted: Sequence[str]) -> 
 
     # Columns go by position, since a header may repeat a name or leave one out.
     places = [str(place) for place in range(len(header.names))]
-    keys = {fold(name) for name in wanted}
-    kept = {at: name for at, name in zip(places, header.names, strict=True) if fold(name) in keys}
+    keys = {name_key(name) for name in wanted}
+    kept = {
+        at: name for at, name in zip(places, header.names, strict=True) if name_key(name) in keys
+    }
     try:
         table = pyarrow.csv.read_csv(
             path,

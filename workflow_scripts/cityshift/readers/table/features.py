@@ -7,15 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cityshift.arrays import Floats
 from cityshift.config.table import Columns
-from cityshift.errors import InputError
-from cityshift.limits import MAX_FEATURES
-from cityshift.readers.categories import UNSEEN, category_codes, find_categories, indicators
-from cityshift.readers.cells import fold, has_values
-from cityshift.readers.geometry import geometry_columns
-from cityshift.readers.numbers import holds_numbers, read_numbers
-from cityshift.readers.sheet import Sheet, check_size
+from cityshift.core.arrays import Floats
+from cityshift.core.errors import InputError
+from cityshift.core.limits import MAX_FEATURES
+from cityshift.readers.table.categories import UNSEEN, category_codes, find_categories, indicators
+from cityshift.readers.table.cells import has_values, name_key
+from cityshift.readers.table.geometry import geometry_columns
+from cityshift.readers.table.numbers import holds_numbers, read_numbers
+from cityshift.readers.table.sheet import Sheet, check_size
 
 _BOOKKEEPING = re.compile(
     r"|unnamed: \d+(\.\d+)?|\.\.\.\d+|x\.\d+|__index_level_\d+__|__null_dask_index__|field_1"
@@ -37,12 +37,14 @@ class Feature:
 
 def find_features(sheet: Sheet, columns: Columns) -> list[Feature]:
     roles = [columns.id, columns.x, columns.y, columns.label, columns.year, columns.group]
-    others = {fold(name) for name in (*roles, *columns.ignore, *geometry_columns(sheet)) if name}
+    others = {
+        name_key(name) for name in (*roles, *columns.ignore, *geometry_columns(sheet)) if name
+    }
     remedy = "Correct columns.categories."
     coded = {sheet.require(name, remedy) for name in columns.categories}
     features = []
     for name in sheet.names:
-        if fold(name) in others or _BOOKKEEPING.fullmatch(fold(name)):
+        if name_key(name) in others or _BOOKKEEPING.fullmatch(name_key(name)):
             continue
         column = sheet.cells(sheet.require(name, ""))
         if has_values(column):

@@ -8,13 +8,13 @@ import pyarrow as pa
 from python_calamine import CalamineError
 
 from cityshift.config.table import TableFile
-from cityshift.errors import InputError
+from cityshift.core.errors import InputError
 from cityshift.readers.content import check_has_content
-from cityshift.readers.delimited import read_delimited
-from cityshift.readers.parquet import SUFFIXES as PARQUET
-from cityshift.readers.parquet import parquet_parts, read_parquet
-from cityshift.readers.sheet import Sheet
-from cityshift.readers.workbook import read_workbook
+from cityshift.readers.table.delimited import read_delimited
+from cityshift.readers.table.parquet import SUFFIXES as PARQUET
+from cityshift.readers.table.parquet import parquet_parts, read_parquet
+from cityshift.readers.table.sheet import Sheet
+from cityshift.readers.table.workbook import read_workbook
 
 _READERS = {
     **dict.fromkeys(["", ".csv", ".tsv", ".tab", ".txt", ".gz"], read_delimited),

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
 
-from cityshift.arrays import Floats
-from cityshift.readers.cells import is_text, present
-from cityshift.readers.sheet import Sheet
+from cityshift.core.arrays import Floats
+from cityshift.readers.table.cells import is_text, present
+from cityshift.readers.table.sheet import Sheet
 
 _USUAL_NAMES = (".geo", "wkt", "wkt_geom", "geometry", "geom")
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from cityshift.arrays import Floats, Ints, Mask
+from cityshift.core.arrays import Floats, Ints, Mask
 
 MIN_ROWS = 30
 """Fewer rows prove nothing."""

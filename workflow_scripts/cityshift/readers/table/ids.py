@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cityshift.arrays import Array, Ints
-from cityshift.readers.cells import fold, is_text, mask, matches, present, trimmed
-from cityshift.readers.sheet import Sheet
-from cityshift.readers.workbook import EXACT_DIGITS
+from cityshift.core.arrays import Array, Ints
+from cityshift.readers.table.cells import is_text, mask, matches, name_key, present, trimmed
+from cityshift.readers.table.sheet import Sheet
+from cityshift.readers.table.workbook import EXACT_DIGITS
 
 SHORTENED = r"\d([.,]\d+)?[eE]\+\d\d"
 """How a spreadsheet or R shows a long number."""
@@ -62,7 +62,7 @@ def read_ids(sheet: Sheet, name: str) -> tuple[Array, Ints]:
     text = id_texts(sheet, name)
     sheet.refuse(name, mask(pc.equal(text, "")), "is no id. Give the row one, or delete the row.")
     sheet.refuse(name, matches(text, SHORTENED), SHORTENED_REMEDY)
-    if re.fullmatch(_TOTAL, fold(text[-1].as_py())):
+    if re.fullmatch(_TOTAL, name_key(text[-1].as_py())):
         last = sheet.rows == sheet.rows[-1]
         raise sheet.error(name, last, "starts a row of totals, not of data. Delete the row.")
     keys = pa.table({"length": pc.utf8_length(text), "id": text})

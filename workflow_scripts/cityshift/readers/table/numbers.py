@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from cityshift.arrays import Floats
-from cityshift.readers.cells import BOOLEANS, distinct, is_text, key, mask, matches, present
-from cityshift.readers.sheet import Sheet
+from cityshift.core.arrays import Floats
+from cityshift.readers.table.cells import BOOLEANS, distinct, is_text, key, mask, matches, present
+from cityshift.readers.table.sheet import Sheet
 
 _GAPS = " \u00a0\u202f'"
 _SIGN = "[+\u2212-]?"

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 
 from cityshift.config.table import TableFile
-from cityshift.errors import InputError
-from cityshift.readers.cells import fold
-from cityshift.readers.sheet import Sheet, check_size, listing
+from cityshift.core.errors import InputError
+from cityshift.readers.table.cells import name_key
+from cityshift.readers.table.sheet import Sheet, check_size, listing
 
 SUFFIXES = (".parquet", ".geoparquet", ".parq", ".pq")
 
@@ -36,8 +36,8 @@ def read_parquet(file: TableFile, expected: Sequence[str], only_expected: bool) 
     dataset = _open(Path(file.path))
     names = dataset.schema.names
     check_size(file.path, dataset.count_rows(), len(names))
-    keys = {fold(name) for name in expected}
-    found = [name for name in names if fold(name) in keys]
+    keys = {name_key(name) for name in expected}
+    found = [name for name in names if name_key(name) in keys]
     wanted = found if only_expected and found else None
     table = _with_range_index(dataset.to_table(wanted, use_threads=False), dataset.schema)
     plain = [_plain(column) for column in table.columns]

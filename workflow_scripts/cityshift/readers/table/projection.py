@@ -3,7 +3,7 @@
 import numpy as np
 from pyproj import CRS, Transformer
 
-from cityshift.arrays import Floats
+from cityshift.core.arrays import Floats
 
 SCALE_TOLERANCE = 0.05
 """How far a projection's unit may be from a metre on the ground before it is replaced."""

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from cityshift.arrays import Ints, Mask
-from cityshift.errors import InputError
-from cityshift.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
-from cityshift.readers.cells import blank, distinct, fold, tidy_name
+from cityshift.core.arrays import Ints, Mask
+from cityshift.core.errors import InputError
+from cityshift.core.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
+from cityshift.readers.table.cells import blank, distinct, name_key, tidy_name
 
 HEADER_SEARCH_ROWS = 100
 
@@ -36,12 +36,12 @@ class Sheet:
     def _spellings(self) -> dict[str, list[str]]:
         spellings: dict[str, list[str]] = {}
         for name in self.names:
-            spellings.setdefault(fold(name), []).append(name)
+            spellings.setdefault(name_key(name), []).append(name)
         return spellings
 
     def find(self, name: str) -> str | None:
         """How this file spells the column `name`. Letter case matters only to break a tie."""
-        found = self._spellings.get(fold(name), [])
+        found = self._spellings.get(name_key(name), [])
         found = [spelling for spelling in found if spelling == tidy_name(name)] or found
         if len(found) > 1:
             raise InputError(
@@ -110,8 +110,8 @@ def find_header(rows: Sequence[Sequence[Any]], expected: Sequence[str]) -> tuple
 
     Without any, it is the first of the fullest rows, which lets a message list the columns.
     """
-    wanted = {fold(name) for name in expected}
-    filled = [[fold(str(cell)) for cell in row[:MAX_COLUMNS] if cell != ""] for row in rows]
+    wanted = {name_key(name) for name in expected}
+    filled = [[name_key(str(cell)) for cell in row[:MAX_COLUMNS] if cell != ""] for row in rows]
     merits = [(len(wanted.intersection(row)), len(row)) for row in filled]
     best = merits.index(max(merits))
     return best, merits[best][0]

@@ -11,10 +11,16 @@ import pyarrow as pa
 from python_calamine import CalamineSheet, CalamineWorkbook
 
 from cityshift.config.table import TableFile
-from cityshift.errors import InputError
-from cityshift.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES
-from cityshift.readers.cells import MISSING, fold
-from cityshift.readers.sheet import HEADER_SEARCH_ROWS, Sheet, check_size, find_header, listing
+from cityshift.core.errors import InputError
+from cityshift.core.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES
+from cityshift.readers.table.cells import MISSING, name_key
+from cityshift.readers.table.sheet import (
+    HEADER_SEARCH_ROWS,
+    Sheet,
+    check_size,
+    find_header,
+    listing,
+)
 
 EXACT_DIGITS = 15
 """How many digits of a number a spreadsheet keeps."""
@@ -61,7 +67,9 @@ def _choose(
     workbook: CalamineWorkbook, file: TableFile, expected: Sequence[str]
 ) -> tuple[CalamineSheet, int]:
     """The sheet that holds the table, and the position of its header."""
-    names = [name for name in workbook.sheet_names if fold(file.sheet or name) == fold(name)]
+    names = [
+        name for name in workbook.sheet_names if name_key(file.sheet or name) == name_key(name)
+    ]
     if not names:
         raise InputError(
             f"{file.path} has no sheet {file.sheet!r}. Set `sheet` to one of "
@@ -85,7 +93,9 @@ def _choose(
 
 
 def _column(cells: list[Any]) -> pa.Array:
-    values = [None if isinstance(cell, str) and fold(cell) in MISSING else cell for cell in cells]
+    values = [
+        None if isinstance(cell, str) and name_key(cell) in MISSING else cell for cell in cells
+    ]
     if all(value is None or type(value) in (int, float) for value in values):
         return pa.array(
             [value if value is None else float(value) for value in values], pa.float64()

@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from cityshift.figures import sheet
-from cityshift.figures.heat import heat_map
+from cityshift.report.figures import sheet
+from cityshift.report.figures.heat import heat_map
 from cityshift.report.findings import Findings
 
 MIN_CELL = 0.3

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from cityshift.figures import sheet
-from cityshift.store import PathLike
+from cityshift.io.files import PathLike
+from cityshift.report.figures import sheet
 
 WIDTH = 6.4
 SCHEMES = {

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from cityshift.figures import sheet
+from cityshift.report.figures import sheet
 from cityshift.report.findings import Findings
 
 COLOURS = (sheet.BLUE, sheet.ORANGE, sheet.GREEN, sheet.PINK, sheet.SKY, sheet.RED, sheet.BLACK)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import maximum_filter
 
-from cityshift.arrays import Floats, Ints, Mask
+from cityshift.core.arrays import Floats, Ints, Mask
 from cityshift.spatial.neighbours import spacing
 
 NOTHING = -1

@@ -3,9 +3,9 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from cityshift.figures import sheet
-from cityshift.figures.heat import heat_map
 from cityshift.harness.regimes import REGIMES
+from cityshift.report.figures import sheet
+from cityshift.report.figures.heat import heat_map
 from cityshift.report.findings import Findings, verdict_of
 
 ROW = 0.28

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 
-from cityshift.arrays import Floats
+from cityshift.core.arrays import Floats
 from cityshift.report.summary import number
 
 Scale = tuple[str, float, float]

@@ -2,7 +2,7 @@
 
 from matplotlib.figure import Figure
 
-from cityshift.figures import sheet
+from cityshift.report.figures import sheet
 from cityshift.report.findings import SCHEMES, Findings
 from cityshift.report.summary import number
 

@@ -11,10 +11,10 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from cityshift.arrays import Array, Ints
-from cityshift.figures import sheet
-from cityshift.figures.dots import NOTHING, Canvas, fit_canvas
-from cityshift.palette import class_colours, rgb
+from cityshift.core.arrays import Array, Ints
+from cityshift.mapping.palette import class_colours, rgb
+from cityshift.report.figures import sheet
+from cityshift.report.figures.dots import NOTHING, Canvas, fit_canvas
 from cityshift.report.mapped import Mapped
 
 SIDE = 4.6

@@ -15,9 +15,9 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
-from cityshift.palette import class_colours
+from cityshift.io.files import PathLike, atomic
+from cityshift.mapping.palette import class_colours
 from cityshift.report.summary import PINNED
-from cityshift.store import PathLike, atomic
 
 WIDTH = 9.6
 HEAD = 0.85

@@ -1,0 +1,1 @@
+"""Cities, probabilities and metrics: what every stage has in common."""

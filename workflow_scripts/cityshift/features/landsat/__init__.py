@@ -1,0 +1,1 @@
+"""Features from each pixel's history of Landsat observations."""

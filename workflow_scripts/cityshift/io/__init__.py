@@ -1,0 +1,1 @@
+"""The files that stages hand to one another, and to the user."""

@@ -1,0 +1,1 @@
+"""The `landsat` format: a row for each pixel and year."""

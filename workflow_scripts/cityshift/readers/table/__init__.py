@@ -1,0 +1,1 @@
+"""The `table` format: a row for each place."""

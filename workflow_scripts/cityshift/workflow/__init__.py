@@ -1,0 +1,1 @@
+"""What the rules and the command line need: paths, identities and the console."""
