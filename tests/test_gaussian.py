@@ -9,7 +9,7 @@ from scipy.stats import multivariate_normal
 from cityshift.adapters import Shots
 from cityshift.core.probabilities import softmax
 from cityshift.gaussian import kernel, posterior
-from cityshift.gaussian.calibration import Link, fit_sharpness, towards_target
+from cityshift.gaussian.calibration import Link, fit_inverse_temperature, towards_target
 from cityshift.gaussian.embedding import components, positions
 from cityshift.gaussian.evidence import JITTER, derivatives, fit_weights, invert
 from cityshift.gaussian.kernel import Factor, Kernel
@@ -108,13 +108,15 @@ def test_tiles_hold_each_point_once(xy):
     assert_array_equal(np.sort(np.concatenate(groups)), np.arange(50))
 
 
-def test_sharpness_and_class_shares_are_recovered():
+def test_the_inverse_temperature_and_class_shares_are_recovered():
     rng = np.random.default_rng(0)
     labels = rng.choice(3, 5000, p=[0.6, 0.3, 0.1])
     logits = 2 * (rng.normal(size=(5000, 3)) + 2 * np.eye(3)[labels])
     shares = towards_target(softmax(logits), np.full(3, 1 / 3), shrink=0).mean(axis=0)
     assert_allclose(shares, [0.6, 0.3, 0.1], atol=0.02)
-    assert fit_sharpness((logits + np.log(shares)) / 7, labels) == pytest.approx(7, rel=0.1)
+    assert fit_inverse_temperature((logits + np.log(shares)) / 7, labels) == pytest.approx(
+        7, rel=0.1
+    )
 
 
 def test_tempering_leaves_the_class_shares_of_uneven_shots_alone():

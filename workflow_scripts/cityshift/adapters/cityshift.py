@@ -13,7 +13,7 @@ from cityshift.adapters import Context, Shots, Transfer
 from cityshift.core.arrays import Floats, subsample
 from cityshift.core.expected_f1 import maximise_f1
 from cityshift.core.probabilities import TINY, Probabilities, normalise, softmax
-from cityshift.gaussian.calibration import SAMPLE, SHARPNESS, Link
+from cityshift.gaussian.calibration import INVERSE_TEMPERATURE, SAMPLE, Link
 from cityshift.gaussian.kernel import Factor, Kernel
 from cityshift.gaussian.posterior import Posterior, posterior
 from cityshift.models.discriminant import fit_discriminant
@@ -80,7 +80,7 @@ def probabilities(
     link = Link.fit(fitted.held_out, shots)
     shrink = 1.0 if "class_shares" in without else _shrink(shots)
     scores, tempering = fitted.scores, 1.0
-    if "self_training" not in without:
+    if "self_training" not in without and scores.any():  # no source and no shots: nothing to guess
         # The rows' own clusters place a boundary better than a few shots can.
         x, sample = context["features"], subsample(len(scores), SAMPLE)
         values = link(scores[sample], shrink)
@@ -108,5 +108,5 @@ def _with_unseen(values: Floats, context: Context, shots: Shots) -> Floats:
     if not unseen.any():
         return values
     kept = UNSEEN * UNSEEN_SHOTS / (UNSEEN_SHOTS + len(shots.rows))
-    floor = softmax(SHARPNESS * context["mean"]) * (kept * unseen).astype(np.float32)
+    floor = softmax(INVERSE_TEMPERATURE * context["mean"]) * (kept * unseen).astype(np.float32)
     return normalise(np.maximum(values, floor))

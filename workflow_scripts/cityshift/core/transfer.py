@@ -28,6 +28,36 @@ class Transfer:
     importance: Floats
     """(model columns,) each column's share of the source model's gain."""
 
+    @classmethod
+    def without_source(
+        cls, target: City, target_aligned: Floats, classes: tuple[str, ...]
+    ) -> "Transfer":
+        """A transfer from nothing: a source of no rows, whose model favours no class or column.
+
+        Parameters
+        ----------
+        target
+            The city to map, with its features as read.
+        target_aligned
+            (rows, model columns) its features after `align_target`.
+        classes
+            The names of the classes.
+        """
+        even = uniform(len(classes))
+        return cls(
+            source=target.take(slice(0)),
+            target=target,
+            source_aligned=target_aligned[:0],
+            target_aligned=target_aligned,
+            source_labels=np.zeros(0, int),
+            predicted=Probabilities(np.tile(even, (len(target.xy), 1)), even, classes),
+            importance=uniform(target_aligned.shape[1]),
+        )
+
+    @property
+    def has_source(self) -> bool:
+        return len(self.source_labels) > 0
+
 
 @dataclass(frozen=True)
 class Shots:

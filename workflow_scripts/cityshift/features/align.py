@@ -5,9 +5,26 @@ from dataclasses import replace
 
 import numpy as np
 
-from cityshift.core.city import City
+from cityshift.core.city import City, Labels
 from cityshift.features.scaling import moments, standardise
 from cityshift.spatial.neighbours import averager, nearest
+
+
+def align_source(source: City, target: City, *, scale: bool, neighbours: Sequence[int]) -> City:
+    """What the source model is fitted to."""
+    return align(source, scale=scale, neighbours=neighbours)
+
+
+def align_target(
+    target: City,
+    source: City | None,
+    source_labels: Labels | None,
+    *,
+    scale: bool,
+    neighbours: Sequence[int],
+) -> City:
+    """What the source model is asked about."""
+    return align(target, scale=scale, neighbours=neighbours)
 
 
 def align(city: City, *, scale: bool, neighbours: Sequence[int]) -> City:

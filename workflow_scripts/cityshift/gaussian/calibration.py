@@ -8,7 +8,7 @@ from cityshift.core.arrays import Floats, Ints, subsample
 from cityshift.core.probabilities import TINY, normalise, row_sums, softmax
 from cityshift.core.transfer import Shots
 
-SHARPNESS = 4.5
+INVERSE_TEMPERATURE = 4.5
 OCTAVES_SD = 0.4
 SAMPLE = 6000
 """Rows enough to estimate class shares."""
@@ -22,7 +22,7 @@ ANCHOR_SHOTS = 100
 class Link:
     """A softmax fitted to the shots, with their class shares swapped for the city's."""
 
-    sharpness: float
+    inverse_temperature: float
     offset: Floats
     """(classes,) what the shots' own class shares add to the logits."""
     guess: Floats
@@ -31,25 +31,25 @@ class Link:
 
     @classmethod
     def fit(cls, held_out: Floats, shots: Shots) -> "Link":
-        sharpness = fit_sharpness(held_out, shots.labels)
-        fitted = softmax(sharpness * held_out).sum(axis=0) + PSEUDO_SHOTS
+        inverse_temperature = fit_inverse_temperature(held_out, shots.labels)
+        fitted = softmax(inverse_temperature * held_out).sum(axis=0) + PSEUDO_SHOTS
         guess = shots.counts + ANCHOR_SHOTS
-        return cls(sharpness, np.log(fitted / fitted.sum()), guess / guess.sum())
+        return cls(inverse_temperature, np.log(fitted / fitted.sum()), guess / guess.sum())
 
     def __call__(self, scores: Floats, shrink: float, tempering: float = 1.0) -> Floats:
         """`tempering` weakens the evidence and leaves the class shares alone."""
         bias = (np.log(self.guess) - tempering * self.offset).astype(scores.dtype)
-        values = softmax(tempering * self.sharpness * scores + bias)
+        values = softmax(tempering * self.inverse_temperature * scores + bias)
         return towards_target(values, self.guess, shrink)
 
 
-def fit_sharpness(held_out: Floats, labels: Ints) -> float:
+def fit_inverse_temperature(held_out: Floats, labels: Ints) -> float:
     """The factor under which softmax best fits the leave-one-out scores.
 
     It has a log-normal prior, because twenty shots say little about it.
     """
     octaves = np.linspace(-1.5, 1.5, 25)
-    factors = SHARPNESS * 2**octaves
+    factors = INVERSE_TEMPERATURE * 2**octaves
     own = held_out[np.arange(len(labels)), labels].sum()
     fits = [factor * own - np.log(row_sums(np.exp(factor * held_out))).sum() for factor in factors]
     return float(factors[np.argmax(fits - (octaves / OCTAVES_SD) ** 2 / 2)])

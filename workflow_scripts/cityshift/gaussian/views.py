@@ -35,7 +35,7 @@ def describe(transfer: Transfer, without: Collection[str]) -> Context:
     n_rows, n_classes = belief.shape
 
     target = _Profile.of(transfer.target, columns, np.arange(n_rows), without)
-    if "discriminant" not in without:
+    if transfer.has_source and "discriminant" not in without:
         rows = subsample(len(transfer.source_labels), SOURCE_ROWS)
         source = _Profile.of(transfer.source, columns, rows, without).inputs
         model = fit_discriminant(source, transfer.source_labels[rows], n_classes)
