@@ -53,7 +53,7 @@ model:
     column_share: 0.3  # of the features, for each tree
     bins: 63
   classifier: null  # in place of LightGBM, e.g. sklearn.ensemble:RandomForestClassifier
-  params: {}  # that classifier's arguments
+  params: {}  # that classifier's arguments; here `null` is Python's None
   seed: 0
 
 # Chooses a strategy and a smoothing on shifted source folds.
@@ -81,7 +81,7 @@ strategies:
   tuned_weights: {kind: tuned_weights}
 
 # Adapters with options, or your own. Those in cityshift/adapters need no entry.
-adapters: {}
+adapters:
   # self_trained: {kind: ensemble, self_training: true}
   # my_model: {kind: model_create, function: my_model.py:model_create}
 

@@ -1,7 +1,7 @@
 """What every part of the config has in common."""
 
 from itertools import pairwise
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -16,6 +16,11 @@ class Section(BaseModel):
         allow_inf_nan=False,
         defer_build=True,
     )
+
+
+def is_null(value: Any) -> bool:
+    """From `--config`, a null arrives as text."""
+    return value is None or (isinstance(value, str) and value in ("null", "None", "~"))
 
 
 def _ascending(edges: list[float]) -> list[float]:

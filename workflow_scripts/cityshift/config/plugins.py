@@ -8,12 +8,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any, Literal
 
 from cityshift.core.errors import InputError
 
 Family = Literal["strategies", "adapters"]
+OWN_KEYS = ("kind", "known_shares")
+"""The keys among a plug-in's settings that are not its options."""
 PACKAGE = Path(__file__).parents[1]
 
 
@@ -59,8 +61,33 @@ def options_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     }
 
 
+def takes_any_option(function: Callable[..., Any]) -> bool:
+    """Whether it has `**kwargs`."""
+    parameters = inspect.signature(function).parameters.values()
+    return any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters)
+
+
 def pick_options(function: Callable[..., Any], settings: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: settings[name] for name in options_of(function) if name in settings}
+    """Those of a strategy's or an adapter's `settings` that `function` takes."""
+    options = {name: value for name, value in settings.items() if name not in OWN_KEYS}
+    taken = options if takes_any_option(function) else options_of(function)
+    return {name: value for name, value in options.items() if name in taken}
+
+
+def adapter_parts(kind: str) -> Any:
+    """What holds an adapter's `prepare`, `adapt` and `NEEDS_SHOTS`.
+
+    That is its module or, for `file.py:name`, the class or object of that name. A function of that
+    name stands in for the module's `adapt`.
+    """
+    reference = locate("adapters", kind)
+    module = reference.load()
+    if not reference.name:
+        return module
+    named = getattr(module, reference.name, None)
+    if hasattr(named, "adapt"):
+        return named() if inspect.isclass(named) else named
+    return SimpleNamespace(**vars(module) | {"adapt": reference.get("adapt")})
 
 
 @cache

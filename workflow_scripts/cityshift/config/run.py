@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from cityshift.config.base import is_null
 from cityshift.config.code import checked, classifier_params
 from cityshift.config.messages import explain, unknown
 from cityshift.config.model import Config, LandsatDataset, Method, Predict, TableDataset
@@ -96,19 +97,19 @@ def model_of(config: Config) -> Settings:
     model = config.model.model_dump()
     if config.model.classifier:
         model["params"] = classifier_params(config.model.classifier, config.model.params)
-    elif config.model.params:
+    elif not all(map(is_null, config.model.params.values())):
         raise InputError("model.params: these go with model.classifier; see also model.lightgbm.")
     return model
 
 
-def _without_nulls(value: Any) -> Any:
-    """A deep merge cannot remove a key, so `null` does. From `--config` it arrives as text."""
-    if not isinstance(value, Mapping):
+def _without_nulls(value: Any, path: tuple[str, ...] = ()) -> Any:
+    """A deep merge cannot remove a key, so `null` does. An option's null is its code's to judge."""
+    if not isinstance(value, Mapping) or path == ("model", "params"):
         return value
+    if len(path) == 2 and path[0] in ("strategies", "adapters"):
+        return {k: v for k, v in value.items() if not (is_null(v) and k in ("kind", "pinned"))}
     return {
-        key: _without_nulls(item)
-        for key, item in value.items()
-        if item not in (None, "null", "None", "~")
+        key: _without_nulls(item, (*path, key)) for key, item in value.items() if not is_null(item)
     }
 
 

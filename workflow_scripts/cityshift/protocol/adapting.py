@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from cityshift.config.plugins import locate, pick_options
+from cityshift.config.plugins import adapter_parts, pick_options
 from cityshift.core.arrays import read_only
 from cityshift.core.probabilities import Probabilities
 from cityshift.core.transfer import Context, Shots, Transfer
@@ -16,24 +15,25 @@ from cityshift.protocol.draws import Draw
 
 @dataclass(frozen=True)
 class Adapter:
-    module: ModuleType
+    code: Any
+    """What holds its `prepare` and `adapt`."""
     settings: Mapping[str, Any]
 
     @classmethod
     def named(cls, settings: Mapping[str, Any]) -> "Adapter":
         """`settings` holds `kind` and the adapter's options."""
-        return cls(locate("adapters", settings["kind"]).load(), settings)
+        return cls(adapter_parts(settings["kind"]), settings)
 
     def prepare(self, transfer: Transfer) -> Context:
-        return self.module.prepare(transfer, **pick_options(self.module.prepare, self.settings))
+        return self.code.prepare(transfer, **pick_options(self.code.prepare, self.settings))
 
     def adapt(self, context: Context, shots: Shots) -> Probabilities | None:
         """Float32 probabilities, as they are stored; None if it needs shots and has none."""
-        if not len(shots.rows) and getattr(self.module, "NEEDS_SHOTS", False):
+        if not len(shots.rows) and getattr(self.code, "NEEDS_SHOTS", False):
             return None
         frozen = {name: read_only(np.asarray(array)) for name, array in context.items()}
         shots = Shots(read_only(shots.rows), read_only(shots.labels), shots.classes)
-        p = self.module.adapt(frozen, shots, **pick_options(self.module.adapt, self.settings))
+        p = self.code.adapt(frozen, shots, **pick_options(self.code.adapt, self.settings))
         return Probabilities(np.ascontiguousarray(p.values, np.float32), p.prior, p.classes)
 
     def answer(self, context: Context, draw: Draw) -> Probabilities | None:
