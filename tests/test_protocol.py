@@ -1,7 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from scipy.spatial.distance import cdist
+from sklearn.metrics import adjusted_mutual_info_score
 
 import cities
 from cityshift.api.labels import encode
@@ -69,7 +71,7 @@ def test_district_draws_score_other_blocks_beyond_the_buffer(repeat):
 def test_a_small_class_caps_its_draw_and_a_clustered_one_voids_the_district_cell():
     codes = np.where(np.arange(len(XY)) < 4, 2, LABELS.codes % 2)
     capped, void = (protocol(codes).draw(split, 5, 0) for split in ("official", "district"))
-    assert capped.shots.counts.tolist() == [5, 5, 3] and "capped" in capped.note
+    assert capped.shots.counts.tolist() == [5, 5, 2] and "capped" in capped.note
     labels = Labels(codes, LABELS.classes)
     row = fewshot_table(scored([void], labels), labels).iloc[0]
     assert row["repeats"] == 0 and np.isnan(row["macro_f1"])
@@ -85,14 +87,55 @@ def test_a_class_that_the_target_lacks_is_flagged_not_counted_as_zero():
     assert row["macro_f1"] == 1 and "leaves out class post war" in row["note"]
 
 
-def test_the_draws_file_holds_the_labels_of_shots_alone(tmp_path):
-    draws = [protocol().draw("official", 5, repeat) for repeat in (3, 4)]
-    write_draws(tmp_path / "draws.parquet", draws)
-    for before, after in zip(draws, read_draws(tmp_path / "draws.parquet"), strict=True):
-        assert (after.n, after.repeat) == (5, before.repeat)
-        assert_array_equal(after.shots.rows, before.shots.rows)
-        assert_array_equal(after.shots.labels, before.shots.labels)
-        assert_array_equal(after.scored, before.scored)
+def test_the_draws_file_tells_nothing_about_the_labels_of_other_rows(tmp_path):
+    draw = protocol().draw("official", 5, 3)
+    write_draws(tmp_path / "draws.parquet", [draw])
+    others = np.setdiff1d(np.arange(len(XY)), draw.shots.rows)
+    stored = pd.read_parquet(tmp_path / "draws.parquet").iloc[others]
+    for name in stored:
+        assert adjusted_mutual_info_score(LABELS.codes[others], stored[name]) < 0.05, name
+    assert (stored["shot_label_3"] == UNLABELLED).all()
+    (back,) = read_draws(tmp_path / "draws.parquet")
+    assert_array_equal(back.shots.rows, draw.shots.rows)
+    assert_array_equal(back.shots.labels, LABELS.codes[draw.shots.rows])
+
+
+@pytest.mark.parametrize("split", ["official", "district"])
+def test_a_class_gives_at_most_half_of_its_rows(split):
+    codes = np.where(np.arange(len(XY)) % 50 == 7, 2, LABELS.codes % 2)
+    for repeat in range(5):
+        draw = protocol(codes).draw(split, 100, repeat)
+        assert draw.shots.counts.tolist() == [100, 100, 16]
+        assert (codes[draw.scored] == 2).sum() >= (16 if split == "official" else 5)
+
+
+def test_a_fixed_map_scores_the_same_after_a_class_has_run_short():
+    labels = Labels(np.where(np.arange(len(XY)) % 50 == 7, 2, LABELS.codes % 2), LABELS.classes)
+    fixed = np.where(np.arange(len(XY)) % 20 == 0, 2, labels.codes)  # it overcalls the rare class
+    draws = [protocol(labels.codes).draw("official", n, 0) for n in (0, 200)]
+    scores = {("m", "s"): score_draws(draws, [fixed, fixed], labels, BLOCKS)}
+    whole, short = fewshot_table(scores, labels)["macro_f1"]
+    assert short == pytest.approx(whole, abs=0.01)
+
+
+def test_an_n_that_no_class_can_serve_enters_no_average_or_peak():
+    labels = Labels(np.where(np.arange(len(XY)) % 23, UNLABELLED, LABELS.codes), LABELS.classes)
+    draws = [protocol(labels.codes).draw("official", n, 0) for n in (5, 25, 200)]
+    assert [len(draw.shots.rows) for draw in draws] == [15, 0, 0]
+    table = fewshot_table(scored(draws, labels), labels)
+    assert table["scored_rows"].tolist() == [55, 0, 0] and table["macro_f1"].count() == 1
+    assert table["note"][1].startswith("not run: no class has 50 labelled rows")
+    assert methods_table(scored(draws, labels))["peak_n"].tolist() == [5]
+
+
+@pytest.mark.parametrize("split", ["official", "district"])
+@pytest.mark.parametrize("n", [5, 200])
+def test_no_row_of_a_shots_group_is_scored_and_every_class_keeps_rows(split, n):
+    estates = blocks_of(XY - XY.min(axis=0), 90)
+    draw = protocol(groups=estates).draw(split, n, 0)
+    assert not set(estates[draw.shots.rows]) & set(estates[draw.scored])
+    assert draw.shots.counts.tolist() == [n] * 3
+    assert np.bincount(LABELS.codes[draw.scored]).min() > 50
 
 
 def test_scores_fall_with_distance_for_a_method_that_copies_its_nearest_shot():

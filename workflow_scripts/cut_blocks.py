@@ -10,4 +10,5 @@ xy, groups, reach_m = read_sites(job.input.aligned)
 block_m = float(read_array(job.input.folds, "block_m"))
 buffer_m = buffer_width(settings["buffer_m"], reach_m, block_m)
 blocks = blocks_of(xy, block_m, groups)
-write_arrays(job.output.blocks, {"xy": xy, "blocks": blocks, "buffer_m": buffer_m})
+grouped = {} if groups is None else {"groups": groups}
+write_arrays(job.output.blocks, {"xy": xy, "blocks": blocks, "buffer_m": buffer_m, **grouped})

@@ -20,8 +20,8 @@ class Scores:
     n: Ints
     repeat: Ints
     note: Array
-    confusion: Ints
-    """(draws, true class, predicted class); zeros where the draw had no answer."""
+    confusion: Floats
+    """(draws, true class, predicted class) rows, by `class_weights`; zeros for no answer."""
     levels: Ints
     """The distinct n, ascending."""
     by_distance: Ints
@@ -38,9 +38,10 @@ def score_draws(
     n_classes, n_blocks, n_bands = len(labels.classes), int(blocks.max()) + 1, len(BAND_EDGES_M)
     n = np.array([draw.n for draw in draws])
     levels, level_of = np.unique(n, return_inverse=True)
-    matrices = np.zeros((len(draws), n_classes, n_classes), int)
+    matrices = np.zeros((len(draws), n_classes, n_classes))
     by_distance = np.zeros((len(levels), n_bands, n_classes, n_classes), int)
     by_block = np.zeros((len(draws), n_blocks, 3, n_classes), np.float32)
+    sizes = np.bincount(labels.codes[labels.known], minlength=n_classes)
 
     for i, (draw, predicted) in enumerate(zip(draws, predictions, strict=True)):
         if predicted is None:
@@ -49,8 +50,10 @@ def score_draws(
         pairs = labels.codes[rows], predicted[rows], n_classes
         by_band = confusion_by(draw.band[rows], n_bands, *pairs)
         by_distance[level_of[i]] += by_band
-        matrices[i] = by_band.sum(axis=0)
-        by_block[i] = np.stack(margins(confusion_by(blocks[rows], n_blocks, *pairs)), axis=1)
+        weights = class_weights(sizes, by_band.sum(axis=(0, 2)), draw)[:, None]
+        matrices[i] = weights * by_band.sum(axis=0)
+        in_blocks = weights * confusion_by(blocks[rows], n_blocks, *pairs)
+        by_block[i] = np.stack(margins(in_blocks), axis=1)
 
     answered = matrices.any(axis=(1, 2))
     return Scores(
@@ -65,6 +68,18 @@ def score_draws(
         ),
         blocks=effective_blocks(by_block[:, :, 1].sum(axis=0)),
     )
+
+
+def class_weights(sizes: Ints, scored: Ints, draw: Draw) -> Floats:
+    """What a scored row of each class counts for, given the classes' `sizes` in the target.
+
+    Normally one. But a class that is too small for the draw gives half of its rows, and its F1
+    would fall just for being rarer among the rest. Then the classes get the target's shares back.
+    """
+    present = scored > 0
+    if not (present & (sizes < 2 * draw.n) & (draw.shots.counts < draw.n)).any():
+        return np.ones(len(sizes))
+    return sizes / np.maximum(scored, 1) * scored.sum() / sizes[present].sum()
 
 
 def example_map(

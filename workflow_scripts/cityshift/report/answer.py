@@ -7,6 +7,7 @@ from cityshift.core.city import Labels
 from cityshift.protocol.intervals import UNDECIDED
 from cityshift.report.fewshot import FLAT_GAIN
 from cityshift.report.findings import Findings, Leader
+from cityshift.report.summary import GROUPED, is_grouped
 
 UNLABELLED = (
     "**The target file has no labels, so no method could be scored on it.** This report leaves "
@@ -50,13 +51,14 @@ def _best(found: Findings, leader: Leader) -> str:
     row = found.row("methods", method=leader.method, split=leader.split)
     first = found.curve(leader.method, leader.split)["n"].min()
     span = f"with {first}" if first == leader.n else f"averaged over {first} to {leader.n}"
+    rows = found.curve(leader.method, leader.split)["scored_rows"].iloc[-1]
     count = len(found.methods)
     rank = f"scores highest of {count} methods" if count > 1 else "is the only method"
     return (
         f"**{_name(found, leader.method)} {rank}, with a macro F1 of {row['macro_f1']:.3f}** "
         f"({_interval(row)}), {span} labels per class on the {leader.split} split, where "
-        f"{WHERE[leader.split]}."
-    )
+        f"{WHERE[leader.split]}. {rows:,} rows were scored with {leader.n}."
+    ) + f" {GROUPED}" * is_grouped(found.tables)
 
 
 def _runner_up(found: Findings, leader: Leader) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from cityshift.harness.regimes import REGIMES
 from cityshift.report.findings import SCHEMES, Findings, verdict_of
 from cityshift.report.markdown import escape, markdown_table
-from cityshift.report.summary import PINNED, number
+from cityshift.report.summary import GROUPED, PINNED, is_grouped, number, scored_rows
 
 
 @dataclass(frozen=True)
@@ -75,13 +75,15 @@ def _fewshot(found: Findings, split: str) -> Exhibit:
         ]
         for row in found.ranking(split).itertuples()
     ]
+    rows.append(["Rows scored in a draw", *scored_rows(cells), "", "", ""])
     noted = cells[cells["note"] != ""].drop_duplicates(["n", "note"]).sort_values("n")
     return Exhibit(
         f"Macro F1 on the {split} split by labels per class (n), as mean ± standard deviation "
         "over the draws. The average, its interval and the peak leave out n=0.",
         ["Method", *(f"n={n}" for n in levels), "Average", "95% interval", "Peak"],
         rows,
-        notes=[f"n={row.n}: {row.note}." for row in noted.itertuples()],
+        notes=[GROUPED] * is_grouped(found.tables)
+        + [f"n={row.n}: {row.note}." for row in noted.itertuples()],
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cityshift.core.arrays import Floats, Ints
+from cityshift.core.arrays import Floats
 from cityshift.core.city import Labels
 from cityshift.core.metrics import macro_f1, mean_of_known, one_off_share, per_class_f1, proportions
 from cityshift.protocol.draws import BAND_EDGES_M
@@ -61,7 +61,11 @@ def draws_table(results: Results) -> pd.DataFrame:
     table = pd.concat(
         pd.DataFrame(
             {"method": method, "split": split, "n": s.n, "repeat": s.repeat}
-            | {"macro_f1": macro_f1(s.confusion), "note": s.note}
+            | {
+                "macro_f1": macro_f1(s.confusion),
+                "scored_rows": s.confusion.sum(axis=(1, 2)).round().astype(int),
+            }
+            | {"note": s.note}
         )
         for (method, split), s in results.items()
     )
@@ -88,12 +92,13 @@ def fewshot_table(results: Results, labels: Labels) -> pd.DataFrame:
                     for name, value in zip(labels.classes, by_class, strict=True)
                 }
                 | {"one_off": one_off(matrices.sum(axis=0), labels)}
+                | {"scored_rows": round(matrices.sum() / max(f1.count(), 1))}
                 | {"note": "; ".join(f"{k} ({v} of {len(f1)} draws)" for k, v in notes.items())}
             )
     return pd.DataFrame(rows)
 
 
-def one_off(matrix: Ints, labels: Labels) -> float:
+def one_off(matrix: Floats, labels: Labels) -> float:
     return one_off_share(matrix) if labels.ordered and len(labels.classes) > 2 else np.nan
 
 
@@ -154,6 +159,6 @@ def distance_table(results: Results) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def confusion_rows(matrix: Ints, classes: tuple[str, ...], **keys: Any) -> Iterator[Row]:
+def confusion_rows(matrix: Floats, classes: tuple[str, ...], **keys: Any) -> Iterator[Row]:
     for (i, j), share in np.ndenumerate(proportions(matrix)):
         yield keys | {"true": classes[i], "predicted": classes[j], "share": share}

@@ -147,7 +147,10 @@ def _quality(paths: list[str], cities: tuple[Labels, Labels]) -> pd.DataFrame:
     rows = []
     for city, path, labels in zip(("source", "target"), paths, cities, strict=True):
         counts = np.bincount(labels.codes[labels.known], minlength=len(labels.classes))
-        facts = read_columns(path, [])[1]["quality"]
+        columns, notes = read_columns(path)
+        facts = notes["quality"]
+        if "group" in columns:
+            facts["groups"] = len(np.unique(columns["group"]))
         facts |= {f"rows of class {k}": v for k, v in zip(labels.classes, counts, strict=True)}
         rows += [(city, *fact) for fact in facts.items()]
     return pd.DataFrame(rows, columns=["city", "measure", "count"])

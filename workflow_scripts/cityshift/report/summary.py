@@ -10,9 +10,10 @@ from cityshift.report.starter import starter_check
 
 Tables = Mapping[str, pd.DataFrame]
 SPLITS = {
-    "official": "Official split: shots anywhere, all other rows scored",
+    "official": "Official split: shots anywhere, the other rows scored",
     "district": "District split: shots in half of the blocks, the other half scored",
 }
+GROUPED = "No row of a shot's own group is scored."
 PINNED = "† uses a published class share of the target."
 
 
@@ -20,6 +21,7 @@ def short_summary(tables: Tables, run: Mapping[str, Any], checksums: Mapping[str
     parts = [f"# cityshift: {run['name']}{' (SIMULATED data)' if run['simulated'] else ''}"]
     if "fewshot" in tables:
         parts.append("Macro F1, mean ± standard deviation over draws, by labels per class.")
+        parts.append(GROUPED * is_grouped(tables))
         for split in run["protocol"]["splits"]:
             parts += _split(tables, split)
         parts.append(starter_check(tables["fewshot"], run, checksums))
@@ -32,6 +34,17 @@ def short_summary(tables: Tables, run: Mapping[str, Any], checksums: Mapping[str
     if any("†" in part for part in parts):
         parts.append(PINNED)
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def is_grouped(tables: Tables) -> bool:
+    """Whether the target's rows belong to groups."""
+    counts = tables["quality"]
+    return bool(((counts["city"] == "target") & (counts["measure"] == "groups")).any())
+
+
+def scored_rows(cells: pd.DataFrame) -> list[str]:
+    """The rows that a draw scores, for each n in one split's `cells` of the few-shot table."""
+    return [f"{rows:,}" for rows in cells.groupby("n")["scored_rows"].max()]
 
 
 def number(value: float, pattern: str = ".3f") -> str:
@@ -59,6 +72,7 @@ def _split(tables: Tables, split: str) -> Iterator[str]:
         ]
         for row in methods.itertuples()
     ]
+    rows.append(["(rows scored)", *scored_rows(cells), "", ""])
     yield f"## {SPLITS[split]}"
     yield markdown_table(["method", *(f"n={n}" for n in levels), "average", "peak"], rows)
     notes = cells[cells["note"] != ""].drop_duplicates(["n", "note"])
