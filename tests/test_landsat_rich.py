@@ -26,6 +26,10 @@ CORNER = "14000_149000"
         (21824, 0, 9000, True, Status.USABLE),  # clear, OLI
         (5504, 0, 7200, True, Status.USABLE),  # water, darkened by the sensor's gain
         (5440, 256, 9000, True, Status.USABLE),  # only the thermal band is saturated
+        (5440, 32, 9000, True, Status.USABLE),  # band 6 is thermal on TM and ETM+
+        (21824, 32, 9000, True, Status.SATURATED),  # and SWIR1 on OLI
+        (0, 32, 9000, True, Status.SATURATED),  # the sensor is not known
+        (21824, 1, 9000, True, Status.USABLE),  # band 1 is the coastal one on OLI
         (1, 0, 0, False, Status.FILL),
         (5442, 0, 9000, True, Status.CLOUD),  # dilated
         (5896, 0, 9000, False, Status.CLOUD),

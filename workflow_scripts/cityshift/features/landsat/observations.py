@@ -42,9 +42,12 @@ CAUSES = {
 # QA_PIXEL: bit 0 fill, 1 dilated cloud, 2 cirrus, 3 cloud, 4 cloud shadow, 5 snow. The "clear"
 # bit, 6, is no help: it can be set on shadow and snow.
 _FILL, _CLOUD, _SHADOW, _SNOW = 0b1, 0b1110, 0b1_0000, 0b10_0000
-# QA_RADSAT: bits 0-6 saturated bands, 9 dropped pixel, 11 terrain occlusion. Bit 8 is the ETM+
-# high-gain thermal band or the OLI cirrus band, and says nothing about the six bands in use.
+# Bits 14 and 15, the confidence of cirrus, are set in all that OLI sees and never by TM or ETM+.
+_SEEN_BY_OLI = 0b11 << 14
+# QA_RADSAT: bits 0-6 bands 1-7 saturated, 9 dropped pixel, 11 terrain occlusion. Only the six bands
+# in use count. They do not include band 6 of TM and ETM+ (thermal), or band 1 of OLI (coastal).
 _SATURATED = 0b1010_0111_1111
+_THERMAL, _COASTAL = 0b10_0000, 0b1
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,12 @@ class Features:
     reach_m: float = 0.0
 
 
+def is_saturated(qa_pixel: Ints, qa_radsat: Ints) -> Mask:
+    """Whether one of the six bands is spoilt. Without `qa_pixel` (0), any of the seven counts."""
+    unused = np.where(qa_pixel & _SEEN_BY_OLI, np.uint16(_COASTAL), np.uint16(_THERMAL))
+    return qa_radsat & _SATURATED & ~(unused * (qa_pixel != 0)) != 0
+
+
 def classify(dn: Floats, valid: Mask, qa_pixel: Ints, qa_radsat: Ints) -> Array:
     """The Status of each column of (bands, observations) `dn`, from its flags and values alone."""
     tests = {
@@ -84,7 +93,7 @@ def classify(dn: Floats, valid: Mask, qa_pixel: Ints, qa_radsat: Ints) -> Array:
         Status.SHADOW: qa_pixel & _SHADOW != 0,
         Status.SNOW: qa_pixel & _SNOW != 0,
         Status.FLAGGED: ~valid,
-        Status.SATURATED: qa_radsat & _SATURATED != 0,
+        Status.SATURATED: is_saturated(qa_pixel, qa_radsat),
         Status.OUT_OF_RANGE: ~in_valid_range(dn).all(axis=0),
     }
     codes = [np.uint8(status) for status in tests]
