@@ -7,10 +7,10 @@ from pyproj.exceptions import ProjError
 from cityshift.config.table import Columns, TableFile
 from cityshift.core.arrays import Floats, Mask
 from cityshift.core.errors import InputError
+from cityshift.readers.projection import to_metres
 from cityshift.readers.table.cells import name_key
 from cityshift.readers.table.geometry import centres, geometry_columns, stated_crs
 from cityshift.readers.table.numbers import read_numbers
-from cityshift.readers.table.projection import to_metres
 from cityshift.readers.table.sheet import Sheet
 
 LOCAL = "local"

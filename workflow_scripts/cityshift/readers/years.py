@@ -1,0 +1,107 @@
+"""Years of construction: which of them are known, and the class that each falls in."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from cityshift.core.arrays import Floats, Ints, Mask
+from cityshift.core.city import UNLABELLED
+
+EARLIEST, LATEST = 1000, 2090
+"""The bounds of a year. Outside them lie typing errors (204) and marks for "unknown" (2099)."""
+MAX_MISTYPED_SHARE = 0.05
+"""With more impossible years than this, the column holds something else, such as ages."""
+MIN_HEAP_ROWS = 5
+"""Fewer rows with one early year may be a church and its chapels."""
+HEAP_SHARES = {1200: 0.0, 1500: 0.05}
+"""Before each of these years, the share of all rows that no single true year exceeds."""
+
+Refuse = Callable[[Mask, str], None]
+"""Raises for the first row of a mask, if it has one, with a text that follows the row's value."""
+
+
+def is_year(values: Floats) -> Mask:
+    """Which values lie within the bounds of a year."""
+    return (values >= EARLIEST) & (values <= LATEST)
+
+
+def is_calendar(edges: Sequence[float]) -> bool:
+    """Whether `edges` are years. They may also cut another amount, such as a height."""
+    return bool(len(edges) and is_year(np.asarray(edges)).all())
+
+
+def known_years(
+    years: Floats, edges: Sequence[float], refuse: Refuse, unknown: Sequence[float] = ()
+) -> tuple[Floats, dict[str, int]]:
+    """Blank the values that are no years, and refuse those that only look like one.
+
+    Parameters
+    ----------
+    years
+        (rows,) as the file gives them, NaN where it gives none.
+    edges
+        The class edges. Unless they are years, only `unknown` and infinities are blanked.
+    refuse
+        Points the user at a row.
+    unknown
+        Values that the user has declared to stand for an unknown year.
+
+    Returns
+    -------
+    years
+        (rows,) NaN where unknown.
+    counts
+        For the data-quality table.
+    """
+    marked = np.isin(years, unknown) | np.isinf(years)
+    mistyped = np.zeros(len(years), bool)
+    if is_calendar(edges):
+        marked |= (years <= 0) | (years == 9999)
+        dated = ~(marked | np.isnan(years))
+        mistyped = dated & ~is_year(years)
+        if mistyped.sum() > max(1, MAX_MISTYPED_SHARE * dated.sum()):
+            value = years[mistyped][0]
+            refuse(
+                mistyped,
+                "is not a year. Write years with four digits or, if it stands for 'unknown', "
+                + _declaration(value, unknown),
+            )
+        _check_no_heap(np.where(dated & ~mistyped, years, np.nan), edges, refuse, unknown)
+    counts = {
+        "years that stand for 'unknown', read as unlabelled": int(marked.sum()),
+        "impossible years, read as unlabelled": int(mistyped.sum()),
+    }
+    return np.where(marked | mistyped, np.nan, years), counts
+
+
+def _check_no_heap(
+    years: Floats, edges: Sequence[float], refuse: Refuse, unknown: Sequence[float]
+) -> None:
+    """Registers give undated buildings an early year, as Amsterdam's does with 1005."""
+    dated = np.count_nonzero(~np.isnan(years))
+    for before, share in HEAP_SHARES.items():
+        values, counts = np.unique(years[years < before], return_counts=True)
+        # Edges that reach back this far show that the user expects such years.
+        if edges[0] > before + 100 and counts.max(initial=0) >= max(MIN_HEAP_ROWS, share * dated):
+            value = values[counts.argmax()]
+            refuse(
+                years == value,
+                f"is too early to be the year of so many rows, and is likely a mark for 'unknown'. "
+                f"To leave them unlabelled, {_declaration(value, unknown)}",
+            )
+
+
+def _declaration(value: float, unknown: Sequence[float]) -> str:
+    # Negative values need no declaration, and the default `no_data` is one.
+    values = ", ".join(f"{year:.15g}" for year in (*unknown, value) if year > 0)
+    return f"add `unknown_years: [{values}]` to the data set."
+
+
+def era_codes(years: Floats, edges: Sequence[float]) -> Ints:
+    """The class of each year, closed on the right; UNLABELLED for NaN."""
+    return np.where(np.isnan(years), UNLABELLED, np.searchsorted(edges, years))
+
+
+def era_names(edges: Sequence[float]) -> tuple[str, ...]:
+    """The classes that `edges` make, where the user has not named them: "1", "2", ..."""
+    return tuple(str(number + 1) for number in range(len(edges) + 1))
