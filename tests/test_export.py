@@ -1,35 +1,62 @@
 """The tables and maps that users open in other programs."""
 
-import json
+from xml.etree import ElementTree
 
+import geopandas
 import numpy as np
 import pandas as pd
-import pyarrow.parquet as pq
+import pyogrio
 import pytest
 import rasterio
 import shapely
 
-from cityshift.core.city import City
+from cityshift.core.city import City, Geometry, Labels
 from cityshift.core.probabilities import Probabilities
 from cityshift.io.spreadsheet import escape, unescape, write_csv
-from cityshift.mapping.export import write_prediction, write_suggestions
+from cityshift.mapping import layers
+from cityshift.mapping.export import map_table, write_map, write_rows_to_label
 from cityshift.mapping.grid import find_grid
 from cityshift.mapping.palette import class_colours, rgb
 
 CELLS = np.array([(i, j) for i in range(8) for j in range(5) if (i, j) != (3, 3)])
 PIXELS = CELLS * 30.0 + (440_015, 4_474_015)
 POINTS = np.random.default_rng(0).uniform(0, 900, PIXELS.shape) + PIXELS[0]
+ERAS = Labels(np.zeros(0, int), ("1", "4"), ordered=True, edges=(1945,))
+TABLES = {"csv": "target.csv", "parquet": "target.parquet", "gpkg": "target.gpkg"}
+RASTERS = {
+    "classes": "target.tif",
+    "probabilities": "target_probabilities.tif",
+    "confidence": "target_confidence.tif",
+}
+SHAPES = {"geoparquet": "target.geo.parquet"}
+NO_GEOMETRY = Geometry()
 
 
 def city_at(xy, crs="EPSG:25830"):
     return City(np.array([f"r{n}" for n in range(len(xy))], object), xy, xy[:, :0], (), crs)
 
 
-def predict(folder, city, classes=("1", "4")):
-    """Only row 1 is of the second class."""
-    codes = (np.arange(len(city.ids)) == 1).astype(int)
-    p = Probabilities(np.array([[0.75, 0.25], [0.125, 0.875]])[codes], np.full(2, 0.5), classes)
-    return [path.name for path in write_prediction(folder, city, p, codes, ordered=True)]
+def predict(folder, city, maps=RASTERS, legend=ERAS, geometry=NO_GEOMETRY):
+    """Only row 1 is of the second class, and only it has a label."""
+    rows = np.arange(len(city.ids))
+    codes = (rows == 1).astype(int)
+    values = np.array([[0.75, 0.25], [0.125, 0.875]])[codes]
+    table = map_table(
+        city.ids,
+        Probabilities(values, np.full(2, 0.5), legend.classes),
+        codes,
+        observed=rows == 1,
+        confidence=values.max(axis=1),
+        label_distance_m=30.0 * abs(rows - 1),
+    )
+    paths = {key: folder / name for key, name in (TABLES | maps).items()}
+    write_map(paths, table, city, geometry, legend)
+
+
+def style_of(path):
+    (style,) = pyogrio.read_dataframe(path, layer="layer_styles").itertuples()
+    assert style.useAsDefault and style.f_table_name == pyogrio.list_layers(path)[0, 0]
+    return ElementTree.fromstring(style.styleQML)
 
 
 def test_a_known_pixel_is_at_its_known_coordinates(tmp_path):
@@ -45,28 +72,72 @@ def test_a_known_pixel_is_at_its_known_coordinates(tmp_path):
         assert raster.descriptions == ("p_1", "p_4")
         expected = [[0.125, 0.875], [0.75, 0.25], [np.nan, np.nan]]
         np.testing.assert_array_equal(list(raster.sample(places)), expected)
+    with rasterio.open(tmp_path / "target_confidence.tif") as raster:
+        assert raster.descriptions == ("observed", "confidence", "label_distance_m")
+        expected = [[1, 0.875, 0], [0, 0.75, 30], [np.nan] * 3]
+        np.testing.assert_array_equal(list(raster.sample(places)), expected)
+    cells = geopandas.read_file(tmp_path / "target.gpkg", layer="target")
+    assert cells.geometry[1].equals(shapely.box(440_000, 4_474_030, 440_030, 4_474_060))
 
 
-def test_tables_and_named_classes_without_a_crs(tmp_path):
-    predict(tmp_path, city_at(PIXELS, None), ("old", "años 60"))
-    row = {"id": "r1", "label": "años 60", "p_old": 0.125, "p_años 60": 0.875}
+def test_every_table_has_the_same_row_also_without_a_crs(tmp_path):
+    legend = Labels(ERAS.codes, ("old", "años <60>"))
+    predict(tmp_path, city_at(PIXELS, None), legend=legend)
+    predict(tmp_path, city_at(POINTS, None), SHAPES, legend)
+    row = {"id": "r1", "label": "años <60>", "p_old": 0.125, "p_años <60>": 0.875}
+    row |= {"observed": True, "confidence": 0.875, "label_distance_m": 0}
     assert pd.read_csv(tmp_path / "target.csv").iloc[1].to_dict() == row
     assert pd.read_parquet(tmp_path / "target.parquet").iloc[1].to_dict() == row
+    for layer in (
+        geopandas.read_file(tmp_path / "target.gpkg", layer="target"),
+        geopandas.read_parquet(tmp_path / "target.geo.parquet"),
+    ):
+        assert layer.iloc[1].to_dict() == row | {"geometry": shapely.Point(POINTS[1])}
+        assert layer.crs is None
+    assert style_of(tmp_path / "target.gpkg").findall(".//category")[1].get("label") == "años <60>"
     with rasterio.open(tmp_path / "target.tif") as raster:
-        assert (raster.crs, raster.tags()["class_2"]) == (None, "años 60")
+        assert (raster.crs, raster.tags()["class_2"]) == (None, "años <60>")
 
 
-@pytest.mark.parametrize("crs, code", [("EPSG:25830", 25830), (None, None)])
-def test_points_replace_a_stale_raster(tmp_path, crs, code):
-    predict(tmp_path, city_at(PIXELS))
-    written = predict(tmp_path, city_at(POINTS, crs))
-    assert written == ["target.csv", "target.parquet", "target.geo.parquet"]
-    assert {path.name for path in tmp_path.iterdir()} == set(written)
-    table = pq.read_table(tmp_path / written[-1])
-    stated = json.loads(table.schema.metadata[b"geo"])["columns"]["geometry"]["crs"]
-    assert (stated and stated["id"]["code"]) == code
-    points = shapely.from_wkb(table["geometry"].to_pylist())
-    np.testing.assert_array_equal(shapely.get_coordinates(points), POINTS)
+def test_the_users_shapes_come_back_in_their_own_crs_with_a_legend_of_years(tmp_path):
+    first, *others = (shapely.box(3 + n, 40, 3.5 + n, 40.5) for n in range(4))
+    shapes = [first, shapely.MultiPolygon(others)]
+    geometry = Geometry("EPSG:4326", shapely.to_wkb(shapes))
+    predict(tmp_path, city_at(POINTS[:2]), SHAPES, geometry=geometry)
+    for layer in (
+        geopandas.read_file(tmp_path / "target.gpkg", layer="target"),
+        geopandas.read_parquet(tmp_path / "target.geo.parquet"),
+    ):
+        assert layer.crs == "EPSG:4326" and shapely.equals(layer.geometry.array, shapes).all()
+    assert pyogrio.list_layers(tmp_path / "target.gpkg")[0, 1] == "MultiPolygon"
+    style = style_of(tmp_path / "target.gpkg")
+    legend = {entry.get("value"): entry.get("label") for entry in style.iter("category")}
+    assert legend == {"1": "up to 1945", "4": "after 1945"}
+    fills = style.findall(".//symbol[@type='fill']//Option[@name='color']")
+    assert tuple(fill.get("value") for fill in fills) == class_colours(2, True)
+
+
+def test_a_rasters_map_has_its_grid_and_many_cells_become_centres(tmp_path, monkeypatch):
+    monkeypatch.setattr(layers, "MAX_CELL_POLYGONS", 1)
+    tilted = (0.5, 0.125, 3, 0.125, -0.5, 40)
+    geometry = Geometry("EPSG:4326", transform=tilted, shape=(4, 6), pixels=np.array([0, 8]))
+    predict(tmp_path, city_at(POINTS[:2]), geometry=geometry)
+    with rasterio.open(tmp_path / "target.tif") as raster:
+        assert (raster.transform[:6], raster.shape, raster.crs) == (tilted, (4, 6), "EPSG:4326")
+        assert (raster.read(1)[1, 2], raster.tags()["title_4"]) == (4, "after 1945")
+        centre = shapely.Point(raster.xy(1, 2))
+    assert geopandas.read_file(tmp_path / "target.gpkg", layer="target").geometry[1] == centre
+
+
+@pytest.mark.parametrize("maps", [RASTERS, SHAPES])
+def test_equal_maps_have_equal_bytes_and_other_files_are_left_alone(tmp_path, maps):
+    (tmp_path / "target.tif.aux.xml").write_text("mine")
+    contents = []
+    for _ in range(2):
+        predict(tmp_path, city_at(PIXELS), maps)
+        contents.append({path.name: path.read_bytes() for path in tmp_path.iterdir()})
+    assert contents[0] == contents[1]
+    assert set(contents[0]) == {"target.tif.aux.xml", *(TABLES | maps).values()}
 
 
 @pytest.mark.parametrize(
@@ -86,16 +157,32 @@ def test_what_is_no_grid(xy):
 
 def test_a_grid_survives_rounding_and_oblong_cells():
     grid = find_grid(CELLS * (20, 30) + np.random.default_rng(0).uniform(-0.1, 0.1, CELLS.shape))
-    assert (grid.cell_width, grid.cell_height) == pytest.approx((20, 30), abs=0.05)
-    assert list(grid.cells) == list((4 - CELLS[:, 1]) * 8 + CELLS[:, 0])
+    assert (grid.transform[0], -grid.transform[4]) == pytest.approx((20, 30), abs=0.05)
+    assert list(grid.pixels) == list((4 - CELLS[:, 1]) * 8 + CELLS[:, 0])
 
 
-def test_suggestions(tmp_path):
-    xy, path = np.array([[1.0, 2.0], [500_000, 0]]), tmp_path / "next.csv"
-    write_suggestions(path, city_at(xy, "EPSG:32630"), np.array([1]))
-    assert path.read_text() == "id,x,y,longitude,latitude,label\nr1,500000.0,0.0,-3.0,0.0,\n"
-    write_suggestions(path, city_at(xy, None), np.array([], int))
-    assert path.read_text() == "id,x,y,label\n"
+def test_rows_to_label_say_what_is_allowed(tmp_path):
+    csv, gpkg = tmp_path / "check.csv", tmp_path / "check.gpkg"
+    city = city_at(np.array([[1.0, 2.0], [500_000, 0]]), "EPSG:32630")
+    write_rows_to_label(csv, gpkg, np.array([1]), city, NO_GEOMETRY, ERAS, {"stratum": ["4"]})
+    assert csv.read_text().splitlines() == [
+        "id,x,y,longitude,latitude,stratum,allowed,label",
+        "r1,500000.0,0.0,-3.0,0.0,4,1 = up to 1945 | 4 = after 1945 | or the year,",
+    ]
+    (row,) = geopandas.read_file(gpkg, layer="to_label").itertuples()
+    assert (row.id, row.geometry) == ("r1", shapely.Point(500_000, 0)) and pd.isna(row.label)
+    menu = style_of(gpkg).findall(".//field[@name='label']//Option[@value]")
+    assert [(o.get("name"), o.get("value")) for o in menu[1:]] == [
+        ("up to 1945", "1"),
+        ("after 1945", "4"),
+    ]
+
+
+def test_nothing_left_to_label(tmp_path):
+    csv, gpkg = tmp_path / "next.csv", tmp_path / "next.gpkg"
+    write_rows_to_label(csv, gpkg, np.zeros(0, int), city_at(POINTS, None), NO_GEOMETRY, ERAS)
+    assert csv.read_text() == "id,x,y,allowed,label\n"
+    assert geopandas.read_file(gpkg, layer="to_label").empty
 
 
 def test_text_stays_text_and_ordinary_values_are_unchanged(tmp_path):
@@ -110,7 +197,7 @@ def test_text_stays_text_and_ordinary_values_are_unchanged(tmp_path):
     assert list(frame.columns) == ["=name", "value"]
 
 
-@pytest.mark.parametrize("count", [2, 8, 50])
+@pytest.mark.parametrize("count", [2, 16, 50])
 def test_colours_differ_and_ordered_ones_lighten(count):
     assert len(set(class_colours(count, False))) == count
     lightness = np.array([*map(rgb, class_colours(count, True))]) @ (0.21, 0.72, 0.07)

@@ -1,10 +1,9 @@
 """Finding the raster, if there is one, whose cell centres a city's rows are."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from cityshift.core.arrays import Floats, Ints
+from cityshift.core.arrays import Floats
+from cityshift.core.city import Geometry
 from cityshift.core.limits import MAX_GRID_CELLS
 from cityshift.spatial.neighbours import spacing
 
@@ -13,25 +12,23 @@ TOLERANCE = 0.05
 MAX_SPACING_CELLS = 3
 """Rows that lie further apart are points with round coordinates, not pixels."""
 MAX_CELLS_PER_ROW = 2_000
-"""An emptier raster is the work of a stray coordinate."""
+"""A raster with more cells than this for each row is nearly empty: a coordinate is wrong."""
 
 
-@dataclass(frozen=True)
-class Grid:
-    """A north-up raster with at most one of a city's rows in each cell."""
+def find_grid(xy: Floats, crs: str | None = None) -> Geometry | None:
+    """The north-up raster that has at most one row in each cell, at its centre.
 
-    west: float
-    north: float
-    cell_width: float
-    cell_height: float
-    shape: tuple[int, int]
-    """Lines and columns."""
-    cells: Ints
-    """(rows,) each row's position in the flattened raster."""
+    Parameters
+    ----------
+    xy
+        (rows, 2) coordinates in metres.
+    crs
+        Their coordinate system, where it is known.
 
-
-def find_grid(xy: Floats) -> Grid | None:
-    """The grid of (rows, 2) cell centres; None for points, and for a grid too large or empty."""
+    Returns
+    -------
+    None for scattered points, and for a raster that would be too large or too empty.
+    """
     apart = spacing(xy)
     across, down = _axis(xy[:, 0], apart), _axis(-xy[:, 1], apart)
     if across is None or down is None:
@@ -43,19 +40,23 @@ def find_grid(xy: Floats) -> Grid | None:
     cells = (lines * shape[1] + columns).astype(np.int64)
     if len(np.unique(cells)) < len(cells):
         return None
-    return Grid(west, -top, width, height, shape, cells)
+    transform = (width, 0.0, west, 0.0, -height, -top)
+    area_m2 = np.full(len(xy), width * height)
+    return Geometry(crs, transform=transform, shape=shape, pixels=cells, area_m2=area_m2)
 
 
 def _axis(values: Floats, apart: float) -> tuple[float, float, Floats] | None:
-    """The outer edge, the cell size and each value's cell number, if the values are on a comb."""
+    """The outer edge, the cell size and each value's cell number, if values are evenly spaced."""
     places, place_of = np.unique(values, return_inverse=True)
     gaps = np.diff(places)
     steps = gaps[gaps > 2 * TOLERANCE * apart]
     if not len(steps):
         return None
+    # The smallest steps are one cell wide; the others jump over empty cells.
     rough = np.median(steps[steps < 1.5 * steps.min()])
     numbers = np.concatenate([[0], np.cumsum(np.rint(gaps / rough))])
     centred = numbers - numbers.mean()
+    # The size is the slope of place against cell number.
     # Rounding to a micrometre keeps a cell of 30 m at exactly 30.
     size = round(float(centred @ (places - places[0]) / (centred @ centred)), 6)
     starts = places - numbers * size

@@ -12,6 +12,8 @@ _OKABE_ITO = (
     "#f0e442",
     "#000000",
 )
+_TOL = ("#332288", "#999933", "#882255", "#117733", "#ddcc77", "#661100", "#44aa99", "#aa4499")
+"""Further hues, from Paul Tol's schemes, for legends as long as those of land cover."""
 _VIRIDIS = (
     "#440154",
     "#472d7b",
@@ -28,11 +30,16 @@ _VIRIDIS = (
 def class_colours(n_classes: int, ordered: bool) -> tuple[str, ...]:
     """A `#rrggbb` colour for each class.
 
-    Ordered classes run from dark to light. So do more than eight unordered ones, since no larger
-    set of hues stays distinct for every reader.
+    Parameters
+    ----------
+    n_classes
+        How many colours. Past sixteen, no set of hues stays distinct, and they run as a ramp.
+    ordered
+        Whether they are to run from dark to light.
     """
-    if not ordered and n_classes <= len(_OKABE_ITO):
-        return _OKABE_ITO[:n_classes]
+    hues = _OKABE_ITO + _TOL
+    if not ordered and n_classes <= len(hues):
+        return hues[:n_classes]
     stops, wanted = np.linspace(0, 1, len(_VIRIDIS)), np.linspace(0, 1, n_classes)
     ramp = [np.interp(wanted, stops, channel) for channel in np.transpose([*map(rgb, _VIRIDIS)])]
     return tuple("#" + bytes(map(round, colour)).hex() for colour in np.transpose(ramp))
