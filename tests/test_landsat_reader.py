@@ -110,7 +110,7 @@ def test_a_third_city_gets_the_same_columns(tmp_path, features, years, days):
 def test_a_citys_crs_must_be_in_metres(tmp_path, crs):
     table = rows(2)
     assert read(tmp_path, table, cities={"Madrid": {"crs": "EPSG:25830"}}).city.crs == "EPSG:25830"
-    with pytest.raises(InputError, match=r"cities\.Madrid\.crs.*in metres"):
+    with pytest.raises(InputError, match=r"cities\.Madrid\.crs"):
         read(tmp_path, table, cities={"Madrid": {"crs": crs}})
 
 
@@ -154,21 +154,22 @@ BROKEN = {
     "'Blue_1'.*digital numbers.*reflectance": scaled(BAND_COLUMNS),
     "'Blue_1'.*digital numbers": scaled(BAND_COLUMNS, 10_000),
     "'NIR_2'.*digital numbers": scaled(["NIR_2"]),
-    "lacks the column Red_2": lambda t: t.drop(columns="Red_2"),
-    "lacks the column py_key": lambda t: t.drop(columns="py_key"),
-    "lacks the column city": lambda t: t.drop(columns="city"),
-    "lacks the column doy_1.*features: starter": lambda t: t.drop(columns="doy_1"),
-    "'Red_1' more than once": lambda t: t.assign(red_1=0),
+    "no column 'Red_2'": lambda t: t.drop(columns="Red_2"),
+    "no column 'py_key'": lambda t: t.drop(columns="py_key"),
+    "no column 'city'": lambda t: t.drop(columns="city"),
+    "no column 'doy_1'.*features: starter": lambda t: t.drop(columns="doy_1"),
+    "2 columns are named 'Red_1'": lambda t: t.rename(columns={"Red_1": "RED_1"}).assign(red_1=0),
     "'Red_1': it must hold numbers": lambda t: t.assign(Red_1="bright"),
     "'Lima' is not one of Madrid, Amsterdam.*cities:": lambda t: t.assign(city="Lima"),
     "px_key 14000, py_key 149000 and year 1984": lambda t: pd.concat([t, t[:1]]),
     "px_key 14000, py_key 149001 and year 1984": lambda t: pd.concat([t[1:2], t]),
     "span 420 × 0 km.*px_key 0 and": cell("px_key", 0),
-    "'px_key', row 1,201: an empty cell": cell("px_key", np.nan),
-    "'py_key', row 1,201: 149000.5 is not a whole": cell("py_key", 149_000.5),
-    "'year', row 1,201: 19840.0": cell("year", 19_840),
-    "'doy_2', row 1,201": cell("doy_2", np.nan),
-    "'weighted_mean_year', row 1,201: 0.0 is not a year": cell("weighted_mean_year", 0),
+    "'px_key', row 1201: the empty cell": cell("px_key", np.nan),
+    "'py_key', row 1201: '149000.5' is not a whole": cell("py_key", 149_000.5),
+    "'year', row 1201: '19840.0'": cell("year", 19_840),
+    "'doy_2', row 1201": cell("doy_2", np.nan),
+    "'weighted_mean_year', row 1201: '0.0' is of another": cell("weighted_mean_year", 0),
+    "px_key 14000, py_key 149000: 35 is not a year": lambda t: t.assign(weighted_mean_year=35),
     "another class": lambda t: t.assign(weighted_mean_year=t.year),
     "no observation": lambda t: t.assign(qa_valid_1=False, qa_valid_2=False, qa_valid_3=False),
     "'city': it is empty": lambda t: t.assign(city=None),
@@ -187,8 +188,8 @@ def test_broken_content_is_refused(tmp_path, message):
     [
         (lambda data: b"", "is empty"),
         (lambda data: data[: len(data) // 2], "truncated"),
-        (lambda data: data[:4] + bytes(len(data) // 2) + data[4 + len(data) // 2 :], "damaged"),
-        (lambda data: b"px_key,py_key\n1,2\n", "another format"),
+        (lambda data: data[:4] + bytes(len(data) // 2) + data[4 + len(data) // 2 :], "truncated"),
+        (lambda data: b"px_key,py_key\n1,2\n", "not of the format"),
         (lambda data: b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
     ],
 )

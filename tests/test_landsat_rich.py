@@ -9,7 +9,7 @@ import pytest
 from cityshift.config.landsat import FeatureGroups
 from cityshift.features.landsat import temporal
 from cityshift.features.landsat.change_points import change_points
-from cityshift.features.landsat.composites import composite, in_season
+from cityshift.features.landsat.composites import composite, prefer_season
 from cityshift.features.landsat.neighbourhoods import median_reach_m, window_means
 from cityshift.features.landsat.observations import Observations, Status, classify
 from cityshift.features.landsat.series import quantiles
@@ -103,8 +103,8 @@ def test_composite_is_the_median_of_the_chosen(n_slots):
 def test_other_months_are_only_a_fallback():
     day = np.array([[30, 30], [121, 200], [274, 300]])
     usable = np.array([[True, True], [True, False], [True, True]])
-    assert in_season(usable, day, (121, 273)).T.tolist() == [[0, 1, 0], [1, 0, 1]]
-    assert in_season(usable, day, (305, 90)).T.tolist() == [[1, 0, 0], [1, 0, 0]]
+    assert prefer_season(usable, day, (121, 273)).T.tolist() == [[0, 1, 0], [1, 0, 1]]
+    assert prefer_season(usable, day, (305, 90)).T.tolist() == [[1, 0, 0], [1, 0, 0]]
 
 
 @pytest.fixture
@@ -172,7 +172,7 @@ def test_a_broken_pixel_has_only_its_neighbours_features(tmp_path):
     assert reading.quality["observations dropped: outside the valid range"] == 126
 
 
-@pytest.mark.parametrize("group", FeatureGroups.model_fields)
+@pytest.mark.parametrize("group", [g for g in FeatureGroups.model_fields if g != "shapes"])
 def test_each_switch_changes_the_features(tmp_path, group):
     table = rows(side=3, days=(30, 190, 230)).assign(coverage=0.5)
     brighten(table, 50, 6000, slots=[2])

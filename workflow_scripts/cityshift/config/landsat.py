@@ -1,13 +1,19 @@
 """Settings for reading, or simulating, a data set of the `landsat` format."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Discriminator, Field, Tag, field_serializer, field_validator, model_validator
 
 from cityshift.config.base import Edges, Section
+from cityshift.config.vector import VectorFile
 
 DayOfYear = Annotated[int, Field(ge=1, le=366)]
+LandsatYear = Annotated[int, Field(ge=1982, le=2100)]
+"""Landsat 4, the first with the six bands, was launched in 1982."""
 
+PLANETARY_COMPUTER = "planetary_computer"
 KNOWN_CITIES: dict[str, dict[str, Any]] = {
     "Madrid": {"edges": [1960, 1984, 2004], "crs": "EPSG:32630"},
     "Amsterdam": {"edges": [1945, 1984, 2004], "crs": "EPSG:32631"},
@@ -18,6 +24,81 @@ class LandsatFile(Section):
     path: str
     test: str | None = None
     """More pixels of the same city, to be predicted. Labels in this file are not read."""
+
+    def files(self, key: str) -> dict[str, str]:
+        """The files that are read, where `key` names this section in the config."""
+        named = {f"{key}.path": self.path, f"{key}.test": self.test}
+        return {name: path for name, path in named.items() if path is not None}
+
+
+class Buildings(VectorFile):
+    year: str | None = None
+    """The column of construction years. Without it the city is unlabelled."""
+    id: str | None = None
+    """The column that names the buildings in their map. Without it they are numbered."""
+
+
+class Archive(Section):
+    """Where a city's scenes come from."""
+
+    scenes: str = Field(min_length=1)
+    """A folder, a STAC catalogue or API, or `planetary_computer`."""
+    requester_pays: bool = False
+    """Whether links may be read that bill the user's AWS account."""
+
+    @property
+    def is_remote(self) -> bool:
+        return self.scenes == PLANETARY_COMPUTER or is_url(self.scenes)
+
+    @property
+    def is_catalogue(self) -> bool:
+        return self.is_remote or Path(self.scenes).suffix.lower() in (".json", ".geojson")
+
+    @field_serializer("scenes")
+    def _without_keys(self, scenes: str) -> str:
+        """Settings are stored with the results, where a catalogue's key must not go."""
+        return unsigned(scenes)
+
+
+class CityFromScenes(Archive):
+    """A city whose file is built from footprints and scenes."""
+
+    city: str = Field(min_length=1)
+    buildings: Buildings
+    years: tuple[LandsatYear, LandsatYear] = (1984, 2025)
+    """The first and the last."""
+
+    @field_validator("years")
+    @classmethod
+    def _in_order(cls, years: tuple[int, int]) -> tuple[int, int]:
+        if years[0] > years[1]:
+            raise ValueError("give the first year and then the last, as in [1984, 2025]")
+        return years
+
+    @property
+    def each_year(self) -> range:
+        return range(self.years[0], self.years[1] + 1)
+
+    def files(self, key: str) -> dict[str, str]:
+        """The footprints' files. Scenes are too large to checksum: see `scenes.stamps`."""
+        return self.buildings.files(f"{key}.buildings")
+
+
+def _kind_of_city(given: Any) -> str:
+    keys = given if isinstance(given, dict) else getattr(given, "__dict__", {})
+    from_scenes = "path" not in keys and {"city", "buildings", "scenes"} & set(keys)
+    return "CityFromScenes" if from_scenes else "LandsatFile"
+
+
+LandsatCity = Annotated[
+    Annotated[LandsatFile, Tag("LandsatFile")] | Annotated[CityFromScenes, Tag("CityFromScenes")],
+    Discriminator(_kind_of_city),
+]
+Sources = Annotated[
+    Annotated[LandsatCity, Tag("[one]")]
+    | Annotated[list[LandsatCity], Field(min_length=1), Tag("[several]")],
+    Discriminator(lambda given: "[several]" if isinstance(given, list) else "[one]"),
+]
 
 
 class Simulation(Section):
@@ -33,8 +114,8 @@ class CitySettings(Section):
 
     edges: Edges
     crs: str | None = None
-    warm_season: tuple[DayOfYear, DayOfYear] = (121, 273)
-    """First and last day; south of the equator the first is the greater."""
+    warm_season: tuple[DayOfYear, DayOfYear] | None = None
+    """First and last day; it may span New Year. None: the summer half of the city's hemisphere."""
 
 
 class FeatureGroups(Section):
@@ -49,6 +130,8 @@ class FeatureGroups(Section):
     periods: bool = True
     change_points: bool = True
     neighbourhoods: bool = True
+    shapes: bool = True
+    """Only where every city is built from footprints."""
     coverage: bool = False
     """Off, because its relation to age is reversed between Madrid and Amsterdam."""
 
@@ -65,6 +148,14 @@ class LandsatSettings(Section):
     features: Literal["rich", "starter"] = "rich"
     feature_groups: FeatureGroups = Field(default_factory=FeatureGroups)
     cities: dict[str, CitySettings] = Field(default_factory=dict, validate_default=True)
+    unknown_years: list[float] = Field(default_factory=list)
+    """Years, such as 1005, that a register gives to buildings that it cannot date."""
+
+    def settings_of(self, city: str) -> CitySettings | None:
+        """The entry of `cities` for a name, however it is written."""
+        return next(
+            (s for name, s in self.cities.items() if city_key(name) == city_key(city)), None
+        )
 
     @field_validator("cities", mode="before")
     @classmethod
@@ -78,6 +169,64 @@ class LandsatSettings(Section):
             name = spelling.get(city_key(str(written)), str(written))
             cities[name] = KNOWN_CITIES.get(name, {}) | entry if isinstance(entry, dict) else entry
         return cities
+
+
+class LandsatInput(LandsatSettings):
+    format: Literal["landsat"]
+    source: Sources | None = None
+    target: LandsatCity | None = None
+    simulate: Simulation | None = None
+
+    @property
+    def named_cities(self) -> dict[str, LandsatFile | CityFromScenes]:
+        """Each city by its key in the config, the target last. A simulation has none."""
+        if isinstance(self.source, list):
+            named = {f"source.{n}": city for n, city in enumerate(self.source)}
+        else:
+            named = {"source": self.source} if self.source else {}
+        return named | ({"target": self.target} if self.target else {})
+
+    @property
+    def uses_shapes(self) -> bool:
+        """Whether the footprints' shapes are among the features."""
+        kinds = {type(city) for city in self.named_cities.values()}
+        return self.features == "rich" and self.feature_groups.shapes and kinds == {CityFromScenes}
+
+    def files(self) -> dict[str, str]:
+        """Every file that is read, by the key that names it."""
+        files: dict[str, str] = {}
+        for key, city in self.named_cities.items():
+            files |= city.files(key)
+        return files
+
+    @model_validator(mode="after")
+    def _files_or_simulation(self) -> Self:
+        if self.named_cities if self.simulate else not self.target:
+            raise ValueError("give either `target`, with any `source`, or `simulate`")
+        return self
+
+    @model_validator(mode="after")
+    def _cities_have_edges(self) -> Self:
+        """Checked here, so that no download ends in this error."""
+        for key, city in self.named_cities.items():
+            if isinstance(city, CityFromScenes) and self.settings_of(city.city) is None:
+                raise ValueError(
+                    f"{key}.city, {city.city!r}, needs class edges: add "
+                    f"`cities: {{{city.city}: {{edges: [1945, 1984, 2004]}}}}` to the data set"
+                )
+        return self
+
+
+def is_url(link: str) -> bool:
+    return link.lower().startswith(("http://", "https://", "s3://"))
+
+
+def unsigned(link: str) -> str:
+    """A path as it is; a URL without the parts that may hold a password, key or signature."""
+    if not is_url(link):
+        return link
+    parts = urlsplit(link)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
 
 
 def city_key(name: str) -> str:

@@ -6,6 +6,7 @@ from cityshift.core.arrays import Floats, Ints, Mask
 from cityshift.features.landsat.bands import reflectance, spectral_indices
 from cityshift.features.landsat.observations import Observations
 from cityshift.features.landsat.scenes import MIN_PIXELS, Scenes, scene_numbers
+from cityshift.features.landsat.seasons import Season, in_season
 from cityshift.features.landsat.series import quantiles
 
 _MIN_REFLECTANCE = 0.005
@@ -14,11 +15,9 @@ _MAX_SPREADS = 8.0
 """Caps a value's distance from the city's median, so that no one year decides a feature."""
 
 
-def in_season(usable: Mask, day: Ints, season: tuple[int, int]) -> Mask:
+def prefer_season(usable: Mask, day: Ints, season: Season) -> Mask:
     """The usable observations of the season, or all of a year's if it has none."""
-    first, last = season
-    inside = (day >= first) & (day <= last) if first <= last else (day >= first) | (day <= last)
-    inside &= usable
+    inside = usable & in_season(day, season)
     return np.where(inside.any(axis=0), inside, usable)
 
 

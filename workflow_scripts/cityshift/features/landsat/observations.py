@@ -41,7 +41,7 @@ CAUSES = {
 
 # QA_PIXEL: bit 0 fill, 1 dilated cloud, 2 cirrus, 3 cloud, 4 cloud shadow, 5 snow. The "clear"
 # bit, 6, is no help: it can be set on shadow and snow.
-_FILL, _CLOUD, _SHADOW, _SNOW = 0b1, 0b1110, 0b1_0000, 0b10_0000
+FILL, _CLOUD, _SHADOW, _SNOW = 0b1, 0b1110, 0b1_0000, 0b10_0000
 # Bits 14 and 15, the confidence of cirrus, are set in all that OLI sees and never by TM or ETM+.
 _SEEN_BY_OLI = 0b11 << 14
 # QA_RADSAT: bits 0-6 bands 1-7 saturated, 9 dropped pixel, 11 terrain occlusion. Only the six bands
@@ -79,6 +79,11 @@ class Features:
     reach_m: float = 0.0
 
 
+def is_clear(qa_pixel: Ints) -> Mask:
+    """Whether the flags show neither fill, cloud, shadow nor snow."""
+    return qa_pixel & (FILL | _CLOUD | _SHADOW | _SNOW) == 0
+
+
 def is_saturated(qa_pixel: Ints, qa_radsat: Ints) -> Mask:
     """Whether one of the six bands is spoilt. Without `qa_pixel` (0), any of the seven counts."""
     unused = np.where(qa_pixel & _SEEN_BY_OLI, np.uint16(_COASTAL), np.uint16(_THERMAL))
@@ -88,7 +93,7 @@ def is_saturated(qa_pixel: Ints, qa_radsat: Ints) -> Mask:
 def classify(dn: Floats, valid: Mask, qa_pixel: Ints, qa_radsat: Ints) -> Array:
     """The Status of each column of (bands, observations) `dn`, from its flags and values alone."""
     tests = {
-        Status.FILL: (qa_pixel & _FILL != 0) | np.isnan(dn).any(axis=0),
+        Status.FILL: (qa_pixel & FILL != 0) | np.isnan(dn).any(axis=0),
         Status.CLOUD: qa_pixel & _CLOUD != 0,
         Status.SHADOW: qa_pixel & _SHADOW != 0,
         Status.SNOW: qa_pixel & _SNOW != 0,

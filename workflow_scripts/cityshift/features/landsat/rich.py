@@ -20,6 +20,7 @@ from cityshift.features.landsat.observations import (
     quality_table,
 )
 from cityshift.features.landsat.scenes import Scenes, survey_scenes
+from cityshift.features.landsat.seasons import Season
 from cityshift.features.landsat.series import chunks
 
 MIN_YEARS = 3
@@ -61,7 +62,7 @@ class _Recipe:
     """How observations become yearly series."""
 
     groups: FeatureGroups
-    season: tuple[int, int]
+    season: Season
     scenes: Scenes
 
     def series(self, observations: Observations) -> tuple[Floats, Ints]:
@@ -71,14 +72,14 @@ class _Recipe:
             status = mark_haze(observations, self.scenes)
         chosen = status == Status.USABLE
         if groups.warm_season:
-            chosen = composites.in_season(chosen, observations.day, self.season)
+            chosen = composites.prefer_season(chosen, observations.day, self.season)
         levelling = self.scenes if groups.city_relative else None
         bands = composites.composite(observations, chosen, levelling)
         return (composites.with_indices(bands) if groups.indices else bands), status
 
 
 def rich_features(
-    observations: Observations, cells: Ints, groups: FeatureGroups, season: tuple[int, int]
+    observations: Observations, cells: Ints, groups: FeatureGroups, season: Season
 ) -> Features:
     """Columns for the pixels at (pixels, 2) `cells`. Their names depend on `groups` alone."""
     sample = observations.of_pixels(slice(None, None, -(-len(cells) // SAMPLE_PIXELS)))

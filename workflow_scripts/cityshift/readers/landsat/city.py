@@ -5,48 +5,68 @@ from dataclasses import replace
 
 import numpy as np
 
-from cityshift.config.landsat import CitySettings, LandsatFile, LandsatSettings
-from cityshift.core.city import City, Reading
+from cityshift.config.landsat import LandsatFile, LandsatInput, LandsatSettings
+from cityshift.core.city import City, Reading, Survey
 from cityshift.features.landsat.bands import CELL_M
 from cityshift.features.landsat.observations import Features
 from cityshift.features.landsat.rich import rich_features
+from cityshift.features.landsat.seasons import Season, warm_season
 from cityshift.features.landsat.starter import starter_features
 from cityshift.readers.landsat.cube import read_first_valid, read_observations
 from cityshift.readers.landsat.file import RawFile, open_raw
 from cityshift.readers.landsat.index import Index, build_index, find_city
 from cityshift.readers.landsat.labels import COVERAGE, label_coverage, pixel_labels, read_coverage
+from cityshift.readers.landsat.place import grid_geometry, locate
 
-__all__ = ["label_coverage", "read_landsat"]
+
+def survey(settings: LandsatInput) -> Survey:
+    """How much of the target is labelled, from its labels alone. Its map is always a raster."""
+    target = settings.target
+    if target is None:
+        return Survey("all", grid=True)  # simulated
+    assert isinstance(target, LandsatFile)
+    return Survey(label_coverage(target.path, settings.unknown_years), grid=True)
 
 
 def read_landsat(file: LandsatFile, settings: LandsatSettings) -> Reading:
-    """Features for the pixels of the file and of its test file together; labels from the first."""
+    """Read one city.
+
+    Parameters
+    ----------
+    file
+        Features are built for the pixels of the file and of its test file together. Labels come
+        from the first alone.
+    settings
+        Which features, and what the city's name stands for.
+    """
     files = [open_raw(path) for path in (file.path, file.test) if path is not None]
     index = build_index(files)
-    local = find_city(files, settings.cities)
-    labels = pixel_labels(files[0], index, local.edges)
-    features = _features(files, index, settings, local)
-
+    name, local = find_city(files, settings)
     cells = index.cells
+    crs, southern = locate(files[0], cells * CELL_M, name, local.crs)
+    labels, unusable_years = pixel_labels(files[0], index, local.edges, settings.unknown_years)
+    features = _features(files, index, settings, warm_season(local.warm_season, southern))
+
     city = City(
         ids=np.array([f"{x}_{y}" for x, y in cells.tolist()], object),
         xy=cells * CELL_M,
         features=features.values,
         names=features.names,
-        crs=local.crs,
+        crs=crs,
         reach_m=features.reach_m,
     )
     hidden = None if file.test is None else index.held_by(files[1])
-    return Reading(city, labels, features.quality, hidden)
+    quality = features.quality | unusable_years
+    return Reading(city, labels, quality, hidden, grid_geometry(cells, crs))
 
 
 def _features(
-    files: Sequence[RawFile], index: Index, settings: LandsatSettings, local: CitySettings
+    files: Sequence[RawFile], index: Index, settings: LandsatSettings, season: Season
 ) -> Features:
     if settings.features == "starter":
         return starter_features(read_first_valid(files, index))
     groups = settings.feature_groups
-    rich = rich_features(read_observations(files, index), index.cells, groups, local.warm_season)
+    rich = rich_features(read_observations(files, index), index.cells, groups, season)
     if not groups.coverage:
         return rich
     values = np.column_stack([rich.values, read_coverage(files, index)])

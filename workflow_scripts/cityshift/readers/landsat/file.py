@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,10 +13,13 @@ from cityshift.core.arrays import Array, Floats, Ints, Mask
 from cityshift.core.errors import InputError
 from cityshift.features.landsat.bands import BANDS
 from cityshift.io.files import PathLike
-from cityshift.readers.content import check_has_content
+from cityshift.readers.header import Header, name_key
+from cityshift.readers.refusals import cell_error, check_has_content, readable
 
 MAX_ROWS = 80_000_000
 MAX_SLOTS = 24
+CRS_KEY = "cityshift:crs"
+"""In the Parquet file's metadata."""
 _BATCH_ROWS = 1 << 16
 _SLOT_COLUMN = re.compile(rf"(?:qa_valid|{'|'.join(BANDS)})_([1-9]\d*)", re.IGNORECASE)
 
@@ -61,11 +63,8 @@ class Batch:
         """Raise for the first row that is `wrong`."""
         if wrong.any():
             row = int(wrong.argmax())
-            value = self.columns[name][row].as_py()
-            raise InputError(
-                f"{self.path}, column {name!r}, row {self.rows.start + row + 1:,}: "
-                f"{'an empty cell' if value is None else repr(value)} {remedy}"
-            )
+            value, number = self.columns[name][row].as_py(), self.rows.start + row + 1
+            raise cell_error(self.path, name, number, value, 1, remedy)
 
     def _cast(self, name: str, kind: pa.DataType, wanted: str) -> pa.Array:
         try:
@@ -81,57 +80,54 @@ class Batch:
 class RawFile:
     """A file that has opened. Its columns answer to their names in any letter case."""
 
-    path: str
+    header: Header
     n_rows: int
-    spellings: dict[str, list[str]]
+    crs: str | None
+    """The CRS that the file states, as one that was built from scenes does."""
+
+    @property
+    def path(self) -> str:
+        return self.header.path
 
     def has(self, name: str) -> bool:
-        return name.casefold() in self.spellings
+        return self.header.find(name) is not None
 
     @property
     def slots(self) -> list[int]:
         """The N of the columns `Blue_N`, ..., `qa_valid_N`, ascending."""
-        matches = map(_SLOT_COLUMN.fullmatch, self.spellings)
+        matches = (_SLOT_COLUMN.fullmatch(name_key(name)) for name in self.header.names)
         return sorted({int(match[1]) for match in matches if match}) or [1]
 
     def require(self, names: Sequence[str], remedy: str = "") -> None:
-        if absent := [name for name in names if not self.has(name)]:
-            raise InputError(
-                f"{self.path} lacks the column{'s' * (len(absent) > 1)} {', '.join(absent)}. "
-                + (remedy or "Use a file in the challenge's layout, described in docs/landsat.md.")
-            )
+        layout = "Use a file in the challenge's layout, described in docs/landsat.md."
+        self.header.require_all(names, remedy or layout)
 
     def batches(self, names: Sequence[str]) -> Iterator[Batch]:
         """Those of the named columns that the file has, a few rows at a time."""
-        written = {name: self._spelling(name) for name in names if self.has(name)}
+        written = {name: spelling for name in names if (spelling := self.header.find(name))}
         start = 0
-        with _readable(self.path), pq.ParquetFile(self.path, pre_buffer=False) as file:
+        with (
+            readable(self.path, pa.ArrowException),
+            pq.ParquetFile(self.path, pre_buffer=False) as file,
+        ):
             wanted = list(written.values())
             for rows in file.iter_batches(_BATCH_ROWS, columns=wanted, use_threads=False):
                 columns = {name: rows[spelling] for name, spelling in written.items()}
                 yield Batch(self.path, slice(start, start + len(rows)), columns)
                 start += len(rows)
 
-    def _spelling(self, name: str) -> str:
-        spelling, *others = self.spellings[name.casefold()]
-        if others:
-            raise InputError(f"{self.path} has the column {name!r} more than once. Keep one.")
-        return spelling
-
 
 def open_raw(path: PathLike) -> RawFile:
     """Check what can be checked without reading a row."""
     if not Path(path).is_file():
         raise InputError(f"{path} is not a file. Give the path of one Parquet file in the config.")
-    with _readable(path):
+    with readable(path, pa.ArrowException):
         check_has_content(Path(path))
         with pq.ParquetFile(path) as file:
             names, n_rows = file.schema_arrow.names, file.metadata.num_rows
+            crs = (file.metadata.metadata or {}).get(CRS_KEY.encode(), b"").decode(errors="replace")
 
-    spellings: dict[str, list[str]] = {}
-    for name in names:
-        spellings.setdefault(name.strip().casefold(), []).append(name)
-    raw = RawFile(str(path), n_rows, spellings)
+    raw = RawFile(Header(str(path), names), n_rows, crs or None)
     if n_rows == 0:
         raise InputError(f"{path} has no rows. Export or download it again.")
     if n_rows > MAX_ROWS:
@@ -144,14 +140,3 @@ def open_raw(path: PathLike) -> RawFile:
             "Keep the clearest."
         )
     return raw
-
-
-@contextmanager
-def _readable(path: PathLike) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, pa.ArrowException) as error:
-        raise InputError(
-            f"{path} cannot be read as Parquet: it may be truncated, damaged or of another "
-            f"format. Download or export it again. ({str(error)[:200]})"
-        ) from error

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from cityshift.config.landsat import KNOWN_CITIES, CitySettings, city_key
+from cityshift.config.landsat import CitySettings, LandsatSettings, city_key
 from cityshift.core.arrays import Ints, Mask
 from cityshift.core.errors import InputError
 from cityshift.core.limits import MAX_GRID_CELLS
@@ -78,8 +78,8 @@ def build_index(files: Sequence[RawFile]) -> Index:
     return index
 
 
-def find_city(files: Sequence[RawFile], cities: dict[str, CitySettings]) -> CitySettings:
-    """The settings of the one city that the files name."""
+def find_city(files: Sequence[RawFile], settings: LandsatSettings) -> tuple[str, CitySettings]:
+    """The one city that the files name, and its settings."""
     files[0].require(["city"], "Add it: the city's name selects the class edges and the CRS.")
     names: dict[str, str] = {}
     for raw in (raw for raw in files if raw.has("city")):
@@ -92,34 +92,16 @@ def find_city(files: Sequence[RawFile], cities: dict[str, CitySettings]) -> City
                     f"{raw.path}, column 'city': found {second!r} as well as {first!r}. A file, "
                     "and its test file, must hold one city. Split it, or correct the path."
                 )
-    for name, settings in cities.items():
-        if city_key(name) in names:
-            _check_crs(name, settings.crs)
-            return settings
     if not names:
         raise InputError(f"{files[0].path}, column 'city': it is empty. Fill in the city's name.")
     [name] = names.values()
+    if local := settings.settings_of(name):
+        return name.strip(), local
     raise InputError(
-        f"{files[0].path}, column 'city': {name!r} is not one of {', '.join(cities)}. Add it to "
-        f"the data set, as in `cities: {{{name}: {{edges: [1950, 1984, 2004], crs: EPSG:32631}}}}`."
+        f"{files[0].path}, column 'city': {name!r} is not one of {', '.join(settings.cities)}. Add "
+        f"it to the data set, as in `cities: {{{name}: {{edges: [1950, 1984, 2004]}}}}`, with the "
+        "`crs` of its coordinates for maps."
     )
-
-
-def _check_crs(name: str, crs: str | None) -> None:
-    if crs in (None, KNOWN_CITIES.get(name, {}).get("crs")):
-        return
-    from pyproj import CRS  # slow to import, and the challenge's cities need no check
-    from pyproj.exceptions import CRSError
-
-    try:
-        in_metres = CRS(crs).axis_info[0].unit_name == "metre"
-    except CRSError:
-        in_metres = False
-    if not in_metres:
-        raise InputError(
-            f"cities.{name}.crs: {crs!r} is not a coordinate system in metres. Give the one that "
-            "px_key and py_key are in, such as EPSG:32631 for UTM zone 31 north."
-        )
 
 
 def _read_keys(raw: RawFile) -> list[Ints]:

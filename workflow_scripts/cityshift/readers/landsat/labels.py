@@ -5,41 +5,53 @@ from typing import Literal
 
 import numpy as np
 
-from cityshift.core.arrays import Floats, Ints
-from cityshift.core.city import UNLABELLED, Labels
+from cityshift.core.arrays import Floats, Ints, Mask
+from cityshift.core.city import Labels
+from cityshift.core.errors import InputError
 from cityshift.io.files import PathLike
 from cityshift.readers.landsat.file import Batch, RawFile, open_raw
 from cityshift.readers.landsat.index import Index
+from cityshift.readers.years import era_codes, era_names, is_year, known_years
 
 BUILT, USABLE, COVERAGE = "weighted_mean_year", "usable_label", "coverage"
-_PLAUSIBLE_YEARS = (100, 2200)
 
 
-def label_coverage(path: PathLike) -> Literal["none", "some", "all"]:
-    """How many of the file's rows have a label, from the label columns alone."""
+def label_coverage(path: PathLike, unknown: Sequence[float] = ()) -> Literal["none", "some", "all"]:
+    """How many of the file's rows have a year that is not among the `unknown` ones."""
     raw = open_raw(path)
     if not raw.has(BUILT):
         return "none"
-    known = sum(np.count_nonzero(~np.isnan(_built(b))) for b in raw.batches([BUILT, USABLE]))
+    columns = map(_built, raw.batches([BUILT, USABLE]))
+    known = sum(np.count_nonzero(is_year(years) & ~np.isin(years, unknown)) for years in columns)
     return "all" if known == raw.n_rows else "some" if known else "none"
 
 
-def pixel_labels(raw: RawFile, index: Index, edges: Sequence[float]) -> Labels:
-    """Each pixel's class; those that `raw` does not hold or date are UNLABELLED."""
+def pixel_labels(
+    raw: RawFile, index: Index, edges: Sequence[float], unknown: Sequence[float]
+) -> tuple[Labels, dict[str, int]]:
+    """Each pixel's class, UNLABELLED if `raw` does not date it; and counts of unusable years."""
     built = np.full(len(index.cells), np.nan, np.float32)
     if raw.has(BUILT):
         for batch in raw.batches([BUILT, USABLE]):
             pixels, years = index.pixels_of(batch), _built(batch)
             _fill_unknown(built, pixels, years)
             first = built[pixels]
-            conflict = np.any([(first > edge) != (years > edge) for edge in edges], axis=0)
+            sides = [(first > edge) != (years > edge) for edge in edges]
             batch.refuse(
                 BUILT,
-                conflict & ~np.isnan(years),
+                np.any([*sides, is_year(first) != is_year(years)], axis=0) & ~np.isnan(years),
                 "is of another class than the same pixel's other rows. Give each pixel one year.",
             )
-    codes = np.where(np.isnan(built), UNLABELLED, np.sum([built > e for e in edges], axis=0))
-    return Labels(codes, tuple(str(k + 1) for k in range(len(edges) + 1)), ordered=True)
+
+    def refuse(wrong: Mask, problem: str) -> None:
+        (x, y), year = index.cells[wrong.argmax()], built[wrong.argmax()]
+        raise InputError(
+            f"{raw.path}, column {BUILT!r}, px_key {x}, py_key {y}: {year:g} {problem}"
+        )
+
+    years, counts = known_years(built, edges, refuse, unknown)
+    labels = Labels(era_codes(years, edges), era_names(edges), ordered=True, edges=tuple(edges))
+    return labels, {cause: count for cause, count in counts.items() if count}
 
 
 def read_coverage(files: Sequence[RawFile], index: Index) -> Floats:
@@ -55,12 +67,6 @@ def _built(batch: Batch) -> Floats:
     years = batch.numbers(BUILT)
     if USABLE in batch.columns:
         years = np.where(batch.flags(USABLE, missing=True), years, np.float32(np.nan))
-    low, high = _PLAUSIBLE_YEARS
-    batch.refuse(
-        BUILT,
-        (years < low) | (years > high),
-        "is not a year. Correct it, or empty the cell to leave the pixel unlabelled.",
-    )
     return years
 
 
