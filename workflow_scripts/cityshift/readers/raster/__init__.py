@@ -1,0 +1,1 @@
+"""GeoTIFFs and VRTs: as cities of pixels, and as features of footprints or points."""
