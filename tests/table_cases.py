@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cityshift.config.table import TableInput
-from cityshift.readers.table.cities import read_tables
+from cityshift.readers.table.cities import read_cities
 
 
 def town(seed=0, rows=60):
@@ -41,7 +41,7 @@ def settings(folder, target=None, source=None, file=None, **more):
 
 
 def read(folder, *args, **kwargs):
-    return read_tables(settings(folder, *args, **kwargs))
+    return read_cities(settings(folder, *args, **kwargs))
 
 
 def with_cell(frame, column, row, value):

@@ -10,7 +10,7 @@ import shapely
 from pyproj import Geod, Transformer
 
 from cityshift.mapping.geoparquet import write_points
-from cityshift.readers.table.cities import label_coverage
+from cityshift.readers.table.cities import survey
 from table_cases import read, settings, town, with_cell
 
 TOWN = town(1)
@@ -157,7 +157,7 @@ def test_a_year_with_edges_is_the_label_and_no_feature(tmp_path):
     reading = read(tmp_path, target, source, **given)[1]
     assert list(reading.labels.codes) == [0, 1, 1, 2, -1, -1]
     assert not {"built", "label"} & set(reading.city.names)
-    assert label_coverage(settings(tmp_path, target[4:], source, **given)) == "none"
+    assert survey(settings(tmp_path, target[4:], source, **given)).labelled == "none"
     own = read(tmp_path, target, source, file={"edges": [1900, 1945]}, **given)[1]
     assert list(own.labels.codes[:2]) == [1, 2]
 
@@ -165,7 +165,7 @@ def test_a_year_with_edges_is_the_label_and_no_feature(tmp_path):
 def test_label_coverage(tmp_path):
     some = with_cell(TOWN, "label", 3, "NA")
     tables = TOWN, some, TOWN.assign(label=""), TOWN.drop(columns="label")
-    found = [label_coverage(settings(tmp_path, table)) for table in tables]
+    found = [survey(settings(tmp_path, table)).labelled for table in tables]
     assert found == ["all", "some", "none", "none"]
 
 

@@ -72,7 +72,7 @@ def test_broken_files(tmp_path, name, content, message):
         (town().drop(columns="label"), {}, "no column 'label'"),
         (town(), {"classes": [1, 2, 3, 4]}, "no row of the source is of class '4'"),
         (town().assign(label=range(60)), {}, "limit of 50 classes.*edges"),
-        (town().assign(b=0), {"columns": {"year": "b"}, "edges": [1945]}, "'0' is not a year"),
+        (town().assign(b=85), {"columns": {"year": "b"}, "edges": [1945]}, "'85' is not a year"),
     ],
 )
 def test_faulty_sources(tmp_path, source, more, message):
@@ -171,7 +171,7 @@ def test_sizes_are_refused_under_a_memory_cap(tmp_path, write, name, message):
 
 
 def test_categories_count_towards_the_feature_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr("cityshift.readers.table.features.MAX_FEATURES", 4)
+    monkeypatch.setattr("cityshift.readers.table.cities.MAX_FEATURES", 4)
     with pytest.raises(InputError, match="has 5 features"):
         read(tmp_path)
 

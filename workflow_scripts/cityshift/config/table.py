@@ -1,24 +1,11 @@
 """Settings for reading a data set of the `table` format."""
 
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Discriminator, Field, Tag, model_validator
 
 from cityshift.config.base import Edges, Section
-
-
-class TableFile(Section):
-    path: str
-    crs: str | None = None
-    """The coordinate system of x and y, such as EPSG:4326, or `local` for plain metres."""
-    edges: Edges | None = None
-    """This city's class edges, where they differ from the data set's."""
-    decimal: Literal[".", ","] | None = None
-    """The decimal mark; needed only if the file's numbers leave it open."""
-    encoding: str | None = None
-    """The encoding of a text file; needed only if it is not Unicode or Western European."""
-    sheet: str | None = None
-    """The sheet of a workbook; needed only if several hold a table."""
+from cityshift.config.vector import VectorFile
 
 
 class Columns(Section):
@@ -30,25 +17,58 @@ class Columns(Section):
     """A continuous column that `edges` cut into classes, in place of `label`."""
     group: str | None = None
     """Units, such as buildings, that no fold may split."""
+    features: list[str] | None = None
+    """The only columns that are features. None: every column without another role."""
     ignore: list[str] = Field(default_factory=list)
     categories: list[str] = Field(default_factory=list)
     """Features whose values are codes rather than amounts, even where they look like numbers."""
     allow: list[str] = Field(default_factory=list)
     """Features that are kept although they give the label away."""
 
-    @model_validator(mode="after")
-    def _one_role_each(self) -> Self:
-        roles = [self.id, self.x, self.y, self.year or self.label]
-        if len({name.strip().casefold() for name in roles}) < len(roles):
-            raise ValueError("id, x, y and label (or year) must name four different columns")
-        return self
+    @property
+    def roles(self) -> list[str]:
+        """The columns that say which row this is, where it lies and what its class is."""
+        return [name for name in (self.id, self.x, self.y, self.label, self.year) if name]
+
+
+class CityColumns(Section):
+    """One city's own names, where they differ from the data set's `columns`."""
+
+    id: str | None = None
+    x: str | None = None
+    y: str | None = None
+    label: str | None = None
+    year: str | None = None
+    group: str | None = None
+    features: list[str] | None = None
+    ignore: list[str] = Field(default_factory=list)
+    categories: list[str] = Field(default_factory=list)
+    allow: list[str] = Field(default_factory=list)
+
+
+class TableFile(VectorFile):
+    columns: CityColumns = CityColumns()
+    edges: Edges | None = None
+    """This city's class edges, where they differ from the data set's."""
+
+
+if TYPE_CHECKING:
+    Sources = Any
+else:
+    Sources = Annotated[
+        Annotated[TableFile, Tag("[one]")]
+        | Annotated[list[TableFile], Field(min_length=1), Tag("[several]")],
+        Discriminator(lambda given: "[several]" if isinstance(given, list) else "[one]"),
+    ]
 
 
 class TableInput(Section):
     format: Literal["table"]
-    source: TableFile
+    source: Sources | None = None
     target: TableFile
     columns: Columns = Columns()
+    shape_features: bool | None = None
+    """Whether footprints give features. None: where every city has polygons."""
     edges: Edges | None = None
     """Where `columns.year` is cut into classes."""
     classes: list[str] | None = Field(None, min_length=2)
@@ -56,20 +76,75 @@ class TableInput(Section):
     ordered: bool | None = None
     """Whether adjacent classes are alike. None: yes for edges, `classes` or integer labels."""
     no_data: list[float] = Field([-9999.0])
-    """Numbers that stand for a missing feature or year."""
+    """Numbers that stand for a missing feature, label or year."""
+    unknown_years: list[float] = Field(default_factory=list)
+    """Years that stand for "unknown". In a feature they are ordinary numbers."""
+
+    @property
+    def sources(self) -> list[TableFile]:
+        return [self.source] if isinstance(self.source, TableFile) else self.source or []
+
+    @property
+    def named_cities(self) -> dict[str, TableFile]:
+        """Each city by its key in the config, the target last."""
+        several = isinstance(self.source, list)
+        sources = {f"source.{n}" if several else "source": f for n, f in enumerate(self.sources)}
+        return sources | {"target": self.target}
+
+    def files(self) -> dict[str, str]:
+        """Every file that is read, by the key that names it."""
+        files: dict[str, str] = {}
+        for key, city in self.named_cities.items():
+            files |= city.files(key)
+        return files
+
+    def columns_of(self, city: TableFile) -> Columns:
+        """The data set's `columns` with a city's own laid over them."""
+        own: dict[str, Any] = city.columns.model_dump(exclude_none=True)
+        for name in ("ignore", "categories", "allow"):
+            own[name] = [*getattr(self.columns, name), *own[name]]
+        if "label" in own:
+            own.setdefault("year", None)
+        if self.columns.features is None:
+            lists = (other.columns.features for other in self.named_cities.values())
+            own.setdefault("features", next((names for names in lists if names is not None), None))
+        return self.columns.model_copy(update=own)
+
+    def edges_of(self, city: TableFile) -> list[float]:
+        return city.edges or self.edges or []
+
+    @model_validator(mode="after")
+    def _one_role_each(self) -> Self:
+        for columns in map(self.columns_of, self.named_cities.values()):
+            roles = [columns.id, columns.x, columns.y, columns.year or columns.label]
+            if len({name.strip().casefold() for name in roles}) < len(roles):
+                raise ValueError("id, x, y and label (or year) must name four different columns")
+        return self
+
+    @model_validator(mode="after")
+    def _features_pair_up(self) -> Self:
+        lists = [self.columns_of(city).features or [] for city in self.named_cities.values()]
+        sizes = {len({name.strip().casefold() for name in names}) for names in lists}
+        if len(sizes | set(map(len, lists))) > 1:
+            raise ValueError("columns.features must name as many columns in each city, once each")
+        return self
 
     @model_validator(mode="after")
     def _classes_are_defined(self) -> Self:
-        source, target = self.source.edges or self.edges, self.target.edges or self.edges
-        if self.columns.year is None:
-            if source or target:
-                raise ValueError("edges need columns.year: the column that they cut into classes")
-        elif not (source and target):
-            raise ValueError("columns.year needs edges, such as edges: [1945, 1984, 2004]")
-        elif len(source) != len(target):
+        cities = self.named_cities.values()
+        counts = {len(self.edges_of(city)) for city in cities}
+        if any(self.columns_of(city).year for city in cities):
+            if 0 in counts:
+                raise ValueError("columns.year needs edges, such as edges: [1945, 1984, 2004]")
+        elif any(counts) and self.sources:
+            raise ValueError("edges need columns.year: the column that they cut into classes")
+        if len(counts) > 1:
             raise ValueError("source and target need the same number of edges")
-        elif self.classes and len(self.classes) != len(source) + 1:
-            raise ValueError(f"{len(source)} edges make {len(source) + 1} classes; name them all")
+        [count] = counts
+        if count and self.classes and len(self.classes) != count + 1:
+            raise ValueError(f"{count} edges make {count + 1} classes; name them all")
+        if not (self.sources or count or self.classes):
+            raise ValueError("without a source, `classes` or `edges` must name the classes")
         if self.classes and len({name.casefold() for name in self.classes}) < len(self.classes):
             raise ValueError("classes names a class twice")
         return self

@@ -17,5 +17,7 @@ MAX_GRID_CELLS = 25_000_000
 """Cells of a raster: a square of 150 km at 30 m."""
 MAX_WORKBOOK_BYTES = 500_000_000
 """The unpacked size of a workbook, whose sheet has to be held in memory whole."""
+MAX_UNPACKED_BYTES = 4_000_000_000
+"""The size of a text or Parquet file in a zip, which is unpacked to be read."""
 MAX_SHEET_CELLS = 50_000_000
 """Cells of the rectangle around all that is on a sheet. The empty ones take memory too."""

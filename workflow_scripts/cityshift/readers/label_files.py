@@ -10,15 +10,16 @@ import pyarrow.compute as pc
 
 from cityshift.config.table import TableFile
 from cityshift.core.arrays import Array, Ints
-from cityshift.core.city import UNLABELLED
+from cityshift.core.city import UNLABELLED, Labels
 from cityshift.core.errors import InputError
 from cityshift.core.limits import MAX_SHOTS
 from cityshift.io.spreadsheet import ID_BACKUP, ID_BACKUP_PREFIX, unescape
+from cityshift.readers.refusals import listing
 from cityshift.readers.table.cells import matches
-from cityshift.readers.table.classes import label_codes
+from cityshift.readers.table.classes import label_codes, read_label_column
 from cityshift.readers.table.files import read_sheet
 from cityshift.readers.table.ids import SHORTENED, SHORTENED_REMEDY, id_texts
-from cityshift.readers.table.sheet import Sheet, listing
+from cityshift.readers.table.sheet import Sheet
 
 _REMEDY = "A label file needs the columns id and label."
 
@@ -30,7 +31,7 @@ def read_label_files(paths: Sequence[str], ids: Array, classes: tuple[str, ...])
     for path in paths:
         sheet = _mend_semicolons(read_sheet(TableFile(path=str(path)), ["id", "label"]))
         id_name, label = sheet.require("id", _REMEDY), sheet.require("label", _REMEDY)
-        codes = label_codes(sheet, label, classes)
+        codes = label_codes(read_label_column(sheet, label), Labels(np.zeros(0, int), classes))
         if (known := codes != UNLABELLED).any():
             sheet = sheet.keep(known)
             found = {"row": _target_rows(sheet, id_name, index), "code": codes[known]}

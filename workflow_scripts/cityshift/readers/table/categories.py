@@ -7,8 +7,9 @@ import numpy as np
 from cityshift.core.arrays import Floats, Ints
 from cityshift.core.errors import InputError
 from cityshift.core.limits import MAX_CATEGORIES
+from cityshift.readers.refusals import listing
 from cityshift.readers.table.cells import key
-from cityshift.readers.table.sheet import Sheet, listing
+from cityshift.readers.table.sheet import Sheet
 
 MISSING, UNSEEN = -1, -2
 

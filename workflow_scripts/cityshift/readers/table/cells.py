@@ -1,15 +1,18 @@
 """The many spellings of one name, one truth value or one missing value."""
 
 import re
-import unicodedata
 from decimal import Decimal
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from cityshift.core.arrays import Ints, Mask
+from cityshift.readers.header import SPACES, name_key
 
-MISSING = ("", "na", "n/a", "nan", "null", "<na>", "#n/a", "#n/d", "#n/b", "\\n")
+MISSING = (
+    *("", "na", "n/a", "nan", "<na>", "#n/a", "#n/d", "#n/b"),  # R, pandas and spreadsheets
+    *("null", "<null>", "(null)", "[null]", "<nulo>", "\\n"),  # GIS programs and databases
+)
 _TRUTH = {
     **dict.fromkeys(["verdadero", "waar", "wahr", "vrai", "vero", "verdadeiro"], "true"),
     **dict.fromkeys(["falso", "onwaar", "falsch", "faux"], "false"),
@@ -19,16 +22,6 @@ BOOLEANS = {
     **dict.fromkeys(["false", "f", "no", "n", "nee", "0"], 0.0),
 }
 """The value of each `key` that a boolean feature may hold."""
-_SPACE = " \t\r\n\0\u00a0\u202f\u200b\ufeff"
-
-
-def tidy_name(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).strip(_SPACE).split())
-
-
-def name_key(text: str) -> str:
-    """`text` without its letter case, stray spaces and typographic forms."""
-    return tidy_name(unicodedata.normalize("NFKC", text)).casefold()
 
 
 def key(text: str) -> str:
@@ -48,7 +41,7 @@ def is_text(column: pa.ChunkedArray) -> bool:
 
 def trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """Any plain column as text without spaces around it; null becomes empty."""
-    return pc.utf8_trim(column.cast(pa.large_string()), _SPACE).fill_null("")
+    return pc.utf8_trim(column.cast(pa.large_string()), SPACES).fill_null("")
 
 
 def present(column: pa.ChunkedArray) -> pa.ChunkedArray:

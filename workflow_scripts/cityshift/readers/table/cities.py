@@ -1,118 +1,157 @@
-"""Reading the source and target of a data set of the `table` format."""
+"""Reading the cities of a data set of the `table` format."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from cityshift.config.table import Columns, TableFile, TableInput
-from cityshift.core.arrays import Floats, Ints
-from cityshift.core.city import UNLABELLED, City, Labels, Reading
+from cityshift.config.table import TableInput
+from cityshift.core.city import City, Labels, Reading, Survey
 from cityshift.core.errors import InputError
-from cityshift.readers.table.cells import key, name_key
-from cityshift.readers.table.classes import (
-    all_integers,
-    check_class_count,
-    find_classes,
-    label_codes,
-    year_codes,
-)
-from cityshift.readers.table.coordinates import read_coordinates
-from cityshift.readers.table.features import (
-    Feature,
-    feature_names,
-    find_features,
-    measurements,
-    read_features,
-)
-from cityshift.readers.table.files import read_sheet
+from cityshift.core.joining import join_cities
+from cityshift.core.limits import MAX_FEATURES
+from cityshift.mapping.grid import find_grid
+from cityshift.readers.header import name_key
+from cityshift.readers.refusals import check_distinct, listing
+from cityshift.readers.table.city_table import CityTable, open_city
+from cityshift.readers.table.feature_columns import Feature
+from cityshift.readers.table.features import feature_names, read_features, spans
 from cityshift.readers.table.give_away import gives_away
-from cityshift.readers.table.ids import group_codes, read_ids
-from cityshift.readers.table.numbers import decimal_mark, read_numbers
-from cityshift.readers.table.sheet import Sheet, listing
-
-_NAME_THE_ID = "Name the column of unique row ids in columns.id."
+from cityshift.readers.table.plan import Plan, make_plan
 
 
-def read_tables(settings: TableInput) -> tuple[Reading, Reading]:
-    """The source and the target, with the source's features and classes, each sorted by id."""
-    source, features = _read_source(settings)
-    sheet = _open(settings.target, settings.columns)
-    target, _ = _read_city(sheet, settings.target, settings, features, source.labels.classes)
-    one, other = source.city, target.city
-    if np.array_equal(one.xy, other.xy) and np.array_equal(one.features, other.features, True):
-        raise InputError(
-            f"The source {settings.source.path} and the target {settings.target.path} are the "
-            "same file, or copies of one. Give each city its own."
-        )
-    return source, target
+def read_cities(settings: TableInput) -> tuple[Reading | None, Reading]:
+    """Read a data set's tables or vector files.
+
+    Parameters
+    ----------
+    settings
+        The data set's part of the config.
+
+    Returns
+    -------
+    source, target
+        With the same features and classes, each sorted by id. The source is None if the data set
+        has none, and one city after another if it has several.
+    """
+    open_target = cache(lambda: open_city(settings, settings.target))
+    plan, sources = _read_sources(settings, open_target)
+    if sources:
+        _check_classes_occur([source.labels for source in sources], settings)
+    target = _read_city(open_target(), plan, teaches=not sources)
+    readings = [*sources, target]
+    paths = [file.path for file in settings.named_cities.values()]
+    _check_feature_count(len(target.city.names), paths[0])
+    *sources, target = readings
+    for source, path in zip(sources, paths, strict=False):
+        check_distinct(source.city, target.city, path, paths[-1])
+    return join_cities(sources) if sources else None, target
 
 
-def label_coverage(settings: TableInput) -> Literal["none", "some", "all"]:
-    """How many of the target's rows have a label, without reading its features."""
-    columns = settings.columns
-    sheet = _open(settings.target, columns, only_roles=True)
-    if year := _year_column(sheet, columns):
-        # Telling a year from no data takes no decimal mark, which these columns may leave open.
-        texts, positions = sheet.distinct(year)
-        no_data = {key(str(value)) for value in (*settings.no_data, np.inf, -np.inf)}
-        known = np.array([*(key(text) not in no_data for text in texts), False])[positions]
-    elif label := sheet.find(columns.label):
-        known = sheet.distinct(label)[1] >= 0
+def survey(settings: TableInput) -> Survey:
+    """How many of the target's rows have a label, and whether they are a grid."""
+    try:
+        return _survey(open_city(settings, settings.target, features=False))
+    except InputError:
+        # The features may settle a decimal mark that the other columns leave open.
+        return _survey(open_city(settings, settings.target))
+
+
+def _survey(city: CityTable) -> Survey:
+    if dated := city.years():
+        known = ~np.isnan(dated[0])
+    elif column := city.label_column():
+        known = column.positions >= 0
     else:
-        return "none"
-    return "all" if known.all() else "some" if known.any() else "none"
+        known = np.array([False])
+    grid = find_grid(city.in_metres[0][city.order]) is not None
+    return Survey("all" if known.all() else "some" if known.any() else "none", grid)
 
 
-def _open(file: TableFile, columns: Columns, only_roles: bool = False) -> Sheet:
-    roles = [columns.id, columns.x, columns.y, columns.label, columns.year]
-    sheet = read_sheet(file, [name for name in roles if name], only_roles)
-    if not len(sheet.rows):
-        raise InputError(f"{file.path} has no rows below its header. Export it again.")
-    return sheet
+def _read_sources(
+    settings: TableInput, open_target: Callable[[], CityTable]
+) -> tuple[Plan, list[Reading]]:
+    """A function of its own, so that the sources' cells are freed before the target's are read."""
+    sources = [open_city(settings, file) for file in settings.sources]
+    plan = make_plan(settings, sources, open_target)
+    return plan, [_read_city(source, plan, teaches=True) for source in sources]
 
 
-def _read_source(settings: TableInput) -> tuple[Reading, list[Feature]]:
-    columns = settings.columns
-    sheet = _open(settings.source, columns)
-    sheet.require(columns.id, _NAME_THE_ID)
-    label = sheet.require(
-        columns.year or columns.label,
-        "Name the labels in columns.label, or set columns.year and edges.",
+def _read_city(table: CityTable, plan: Plan, teaches: bool) -> Reading:
+    """`teaches` says that the city's labels are what the model will learn from."""
+    ids, order = table.ids_and_order
+    xy, crs = table.in_metres
+    labels = replace(plan.labels, edges=tuple(table.settings.edges_of(table.file)))
+    codes, year_counts = table.codes(labels)
+    labels = replace(labels, codes=codes[order])
+    features = plan.features_of(table)
+    names = feature_names(plan.features)
+    if len(names) > MAX_FEATURES:
+        _check_feature_count(len(names), table.sheet.path)
+    values, counts = read_features(table, features, plan.problems)
+    crs_name = None if crs is None else crs.to_string()
+    city = City(ids, xy[order], values, names, crs_name, table.groups())
+    if teaches:
+        _check_no_give_away(table, features, city, labels)
+    if plan.uses_shapes:
+        city = _with_shape_features(city, table, plan.features)
+    noted = {**table.layer.quality, **year_counts}
+    noted["columns that the target lacks, left out"] = plan.unshared * teaches
+    quality = {
+        "rows": len(ids),
+        "rows without a label": int((~labels.known).sum()),
+        "rows at the same place as another": len(ids) - len(pd.unique(xy[:, 0] + 1j * xy[:, 1])),
+        **counts,
+        **{name: count for name, count in noted.items() if count},
+    }
+    return Reading(city, labels, quality, geometry=table.geometry())
+
+
+def _with_shape_features(city: City, table: CityTable, features: Sequence[Feature]) -> City:
+    from cityshift.features.shapes import footprints  # SciPy is slow to import
+
+    values = footprints.shape_features(table.shapes_in_metres[table.order])
+    return replace(
+        city,
+        features=np.hstack([city.features, values]),
+        names=feature_names(features, footprints.NAMES),
+        reach_m=footprints.REACH_M,
     )
-    if columns.group:
-        sheet.require(columns.group, "Correct columns.group.")
-    classes = _classes(sheet, label, settings)
-    features = find_features(sheet, columns)
-    source, blocks = _read_city(sheet, settings.source, settings, features, classes)
-    _check_classes_occur(source.labels, f"{sheet.path}, column {label!r}")
-    allowed = {name_key(name) for name in columns.allow}
+
+
+def _check_feature_count(count: int, path: str) -> None:
+    if not 0 < count <= MAX_FEATURES:
+        raise InputError(
+            f"{path} has {count:,} features, counting each category as one; it needs at least 1, "
+            f"and the limit is {MAX_FEATURES:,}. Change its columns, columns.features or "
+            "columns.ignore; polygons in every city, or `rasters`, give features too."
+        )
+
+
+def _check_no_give_away(
+    table: CityTable, features: Sequence[Feature], city: City, labels: Labels
+) -> None:
+    allowed = {name_key(name) for name in table.columns.allow}
     suspects = [
         feature.column
-        for feature, block in zip(features, blocks, strict=True)
+        for feature, span in zip(features, spans(features), strict=True)
         if name_key(feature.column) not in allowed
-        and gives_away(feature.column, block, source.labels.codes)
+        and gives_away(feature.column, city.features[:, span], labels.codes)
     ]
     if suspects:
         raise InputError(
-            f"{sheet.path}: the label can be read off the column {listing(suspects)}, which would "
-            "make every score meaningless. Add it to columns.ignore or, if it is truly known for "
-            "rows without a label, to columns.allow."
+            f"{table.sheet.path}: the label can be read off the column {listing(suspects)}, which "
+            "would make every score meaningless. Add it to columns.ignore or, if it is truly known "
+            "for rows without a label, to columns.allow."
         )
-    return source, features
 
 
-def _classes(sheet: Sheet, label: str, settings: TableInput) -> tuple[str, ...]:
-    edges = settings.source.edges or settings.edges
-    if not (settings.classes or edges):
-        return find_classes(sheet, label)
-    classes = settings.classes or [str(number + 1) for number in range(len(edges or ()) + 1)]
-    check_class_count(len(classes), "classes" if settings.classes else "edges")
-    return tuple(classes)
-
-
-def _check_classes_occur(labels: Labels, where: str) -> None:
+def _check_classes_occur(sources: Sequence[Labels], settings: TableInput) -> None:
+    labels = replace(sources[0], codes=np.concatenate([source.codes for source in sources]))
+    roles = [(file.path, settings.columns_of(file)) for file in settings.sources]
+    where = " and ".join(f"{path}, column {own.year or own.label!r}" for path, own in roles)
     if len(labels.classes) < 2:
         raise InputError(
             f"{where}: the source needs at least two classes, but has "
@@ -126,51 +165,11 @@ def _check_classes_occur(labels: Labels, where: str) -> None:
         )
 
 
-def _read_city(
-    sheet: Sheet,
-    file: TableFile,
-    settings: TableInput,
-    features: Sequence[Feature],
-    classes: tuple[str, ...],
-) -> tuple[Reading, list[Floats]]:
-    """The city, and its features apart, a block for each."""
-    columns = settings.columns
-    ids, order = read_ids(sheet, sheet.require(columns.id, _NAME_THE_ID))
-    numeric = [columns.x, columns.y, columns.year]
-    numeric += [feature.column for feature in features if feature.categories is None]
-    found = [spelling for name in numeric if name and (spelling := sheet.find(name))]
-    mark = file.decimal or decimal_mark(sheet, found)
-    xy, crs = read_coordinates(sheet, file, columns, mark)
-    codes = _codes(sheet, file, settings, mark, classes)[order]
-    blocks, counts = read_features(sheet, features, mark, settings.no_data)
-    blocks = [block[order] for block in blocks]
-    group = columns.group and sheet.find(columns.group)
-    groups = group_codes(sheet, group, order) if group else None
-
-    city = City(ids, xy[order], np.hstack(blocks), feature_names(features), crs, groups)
-    by_default = bool(columns.year or settings.classes) or all_integers(classes)
-    labels = Labels(codes, classes, by_default if settings.ordered is None else settings.ordered)
-    places = pd.unique(xy[:, 0] + 1j * xy[:, 1])
-    quality = {
-        "rows": len(ids),
-        "rows without a label": int((~labels.known).sum()),
-        "rows at the same place as another": len(ids) - len(places),
-        **counts,
-    }
-    return Reading(city, labels, quality), blocks
+def read_tables(settings: TableInput) -> tuple[Reading, Reading]:
+    source, target = read_cities(settings)
+    assert source is not None
+    return source, target
 
 
-def _year_column(sheet: Sheet, columns: Columns) -> str | None:
-    return sheet.find(columns.year) if columns.year else None
-
-
-def _codes(
-    sheet: Sheet, file: TableFile, settings: TableInput, mark: str, classes: Sequence[str]
-) -> Ints:
-    edges = file.edges or settings.edges
-    if edges and (year := _year_column(sheet, settings.columns)):
-        years = measurements(read_numbers(sheet, year, mark), settings.no_data)
-        return year_codes(sheet, year, years, edges)
-    if label := sheet.find(settings.columns.label):
-        return label_codes(sheet, label, classes)
-    return np.full(len(sheet.rows), UNLABELLED)
+def label_coverage(settings: TableInput) -> str:
+    return survey(settings).labelled

@@ -1,18 +1,43 @@
-"""The source's classes, and any column of labels or years as codes for them."""
+"""A data set's classes, and any column of labels as codes for them."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from cityshift.core.arrays import Floats, Ints
-from cityshift.core.city import UNLABELLED
+from cityshift.core.arrays import Ints
+from cityshift.core.city import UNLABELLED, Labels
 from cityshift.core.errors import InputError
 from cityshift.core.limits import MAX_CLASSES
 from cityshift.io.spreadsheet import unescape
-from cityshift.readers.table.cells import key, tidy_name
-from cityshift.readers.table.sheet import Sheet, listing
+from cityshift.readers.header import tidy_name
+from cityshift.readers.refusals import listing
+from cityshift.readers.table.cells import key
+from cityshift.readers.table.sheet import Sheet
+from cityshift.readers.years import era_codes, is_calendar, is_year
+
+
+@dataclass(frozen=True)
+class LabelColumn:
+    """The labels of a sheet, as written."""
+
+    sheet: Sheet
+    name: str
+    texts: list[str]
+    positions: Ints
+    """(rows,) each row's position in `texts`, or -1 where it has no label."""
+
+
+def read_label_column(sheet: Sheet, name: str, no_data: Sequence[float] = ()) -> LabelColumn:
+    """The column `name`, without the labels that stand for none."""
+    texts, positions = sheet.distinct(name)
+    marks = {key(f"{value:.17g}") for value in no_data} | {key(str(value)) for value in no_data}
+    missing = [position for position, text in enumerate(texts) if key(text) in marks]
+    positions = np.where(np.isin(positions, missing), -1, positions)
+    return LabelColumn(sheet, name, texts, positions)
 
 
 def all_integers(classes: Sequence[str]) -> bool:
@@ -27,15 +52,17 @@ def check_class_count(count: int, where: str) -> None:
         )
 
 
-def find_classes(sheet: Sheet, name: str) -> tuple[str, ...]:
+def find_classes(columns: Sequence[LabelColumn]) -> tuple[str, ...]:
     """Integers in numeric order, or else names in alphabetical order, as most often spelled."""
-    texts, positions = sheet.distinct(name)
-    where = f"{sheet.path}, column {name!r}"
-    if len(texts) > 100 * MAX_CLASSES:
-        check_class_count(len(texts), where)
-    counts = np.bincount(positions[positions >= 0], minlength=len(texts))
+    where = " and ".join(f"{column.sheet.path}, column {column.name!r}" for column in columns)
+    counts: Counter[str] = Counter()
+    for column in columns:
+        used, rows = np.unique(column.positions[column.positions >= 0], return_counts=True)
+        if len(used) > 100 * MAX_CLASSES:  # too many to be spellings of the allowed number
+            check_class_count(len(used), where)
+        counts.update({column.texts[at]: int(n) for at, n in zip(used, rows, strict=True)})
     spellings: dict[str, str] = {}
-    for _, text in sorted(zip(-counts, texts, strict=True)):
+    for text in sorted(counts, key=lambda text: (-counts[text], text)):
         spellings.setdefault(key(text), tidy_name(text))
     check_class_count(len(spellings), where)
     if all_integers(list(spellings)):
@@ -44,31 +71,35 @@ def find_classes(sheet: Sheet, name: str) -> tuple[str, ...]:
     return tuple(k if re.fullmatch(plain, k) else spellings[k] for k in sorted(spellings))
 
 
-def label_codes(sheet: Sheet, name: str, classes: Sequence[str]) -> Ints:
-    """Each row's position in `classes`, or UNLABELLED."""
-    texts, positions = sheet.distinct(name)
-    code_of = {key(text): code for code, text in enumerate(classes)}
-    unescaped = unescape(pd.Series(texts, dtype="string"))
-    found = [
-        code_of.get(key(plain), code_of.get(key(text), UNLABELLED))
-        for plain, text in zip(unescaped, texts, strict=True)
-    ]
-    codes = np.array([*found, UNLABELLED])[positions]
-    sheet.refuse(
-        name,
-        (codes == UNLABELLED) & (positions >= 0),
-        f"is not one of the source's classes: {listing(classes, MAX_CLASSES)}. Correct it, or "
-        "empty the cell to leave the row unlabelled.",
+def label_codes(column: LabelColumn, labels: Labels) -> Ints:
+    """Each row's position in `labels.classes`, or UNLABELLED.
+
+    A cell may hold a class, its title or, where classes are cut from years, a year.
+    """
+    code_of = {_key(title): code for code, title in enumerate(labels.titles)}
+    code_of |= {_key(name): code for code, name in enumerate(labels.classes)}
+    takes_years = is_calendar(labels.edges)
+
+    def code(plain: str, written: str) -> int:
+        if (found := code_of.get(_key(plain), code_of.get(_key(written)))) is not None:
+            return found
+        if takes_years and re.fullmatch(r"\d{4}(\.\d+)?", key(plain)):
+            year = np.array(float(key(plain)))
+            return int(era_codes(year, labels.edges)) if is_year(year) else UNLABELLED
+        return UNLABELLED
+
+    unescaped = unescape(pd.Series(column.texts, dtype="string"))
+    codes = np.array([*map(code, unescaped, column.texts), UNLABELLED])[column.positions]
+    column.sheet.refuse(
+        column.name,
+        (codes == UNLABELLED) & (column.positions >= 0),
+        f"is not one of the source's classes: {listing(labels.classes, MAX_CLASSES)}"
+        f"{', nor a year' * takes_years}. Correct it, or empty the cell to leave the row "
+        "unlabelled.",
     )
     return codes
 
 
-def year_codes(sheet: Sheet, name: str, years: Floats, edges: Sequence[float]) -> Ints:
-    """The class of each year, closed on the right; UNLABELLED for NaN."""
-    if edges[0] >= 1000 and edges[-1] <= 2200:
-        sheet.refuse(
-            name,
-            (years < 100) | (years > 2200),
-            "is not a year. Correct it, empty the cell, or add the value to `no_data`.",
-        )
-    return np.where(np.isnan(years), UNLABELLED, np.searchsorted(edges, years))
+def _key(text: str) -> str:
+    """Word processors turn the hyphen of 1946-1984 into a dash."""
+    return re.sub(r"(?<=\d) ?[-–] ?(?=\d)", "-", key(text))

@@ -13,16 +13,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from cityshift.config.table import TableFile
+from cityshift.config.vector import VectorFile
 from cityshift.core.errors import InputError
 from cityshift.core.limits import MAX_ROWS
-from cityshift.readers.table.cells import matches, name_key
+from cityshift.readers.refusals import listing
+from cityshift.readers.table.cells import matches
 from cityshift.readers.table.sheet import (
     HEADER_SEARCH_ROWS,
     Sheet,
+    Wanted,
     check_size,
     find_header,
-    listing,
 )
 
 _BLOCK_BYTES = 1 << 22
@@ -39,7 +40,7 @@ class _Header:
     """How many of the expected names it holds, and how many names in all."""
 
 
-def read_delimited(file: TableFile, expected: Sequence[str], only_expected: bool) -> Sheet:
+def read_delimited(file: VectorFile, expected: Sequence[str], wanted: Wanted) -> Sheet:
     head, accented, lines = _scan(file.path)
     try:
         encoding = file.encoding or _encoding(accented)
@@ -51,7 +52,7 @@ def read_delimited(file: TableFile, expected: Sequence[str], only_expected: bool
         if lines <= header.row:
             empty = [pa.array([], pa.string()) for _ in header.names]
             return Sheet(file.path, pa.table(empty, header.names), np.arange(0))
-        sheet = _parse(file.path, encoding, header, expected if only_expected else header.names)
+        sheet = _parse(file.path, encoding, header, wanted)
     except (UnicodeError, LookupError) as error:
         raise InputError(
             f"{file.path} is not text in a known encoding. Save it as 'CSV UTF-8', or correct "
@@ -98,7 +99,7 @@ def _header(text: str, delimiter: str, expected: Sequence[str]) -> _Header:
     return _Header(delimiter, names, ends[position], (found, len(names)))
 
 
-def _parse(path: str, encoding: str, header: _Header, wanted: Sequence[str]) -> Sheet:
+def _parse(path: str, encoding: str, header: _Header, wanted: Wanted) -> Sheet:
     skipped: list[int] = []
     ragged: list[pyarrow.csv.InvalidRow] = []
 
@@ -111,10 +112,7 @@ def _parse(path: str, encoding: str, header: _Header, wanted: Sequence[str]) -> 
 
     # Columns go by position, since a header may repeat a name or leave one out.
     places = [str(place) for place in range(len(header.names))]
-    keys = {name_key(name) for name in wanted}
-    kept = {
-        at: name for at, name in zip(places, header.names, strict=True) if name_key(name) in keys
-    }
+    kept = [at for at, name in zip(places, header.names, strict=True) if wanted(name)] or places
     try:
         table = pyarrow.csv.read_csv(
             path,
@@ -132,7 +130,7 @@ def _parse(path: str, encoding: str, header: _Header, wanted: Sequence[str]) -> 
                 invalid_row_handler=judge,
             ),
             pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(places, pa.string()), include_columns=list(kept)
+                column_types=dict.fromkeys(places, pa.string()), include_columns=kept
             ),
         )
     except pa.ArrowInvalid as error:
@@ -148,7 +146,8 @@ def _parse(path: str, encoding: str, header: _Header, wanted: Sequence[str]) -> 
     numbers = header.row + 1 + np.arange(len(table) + len(skipped))
     names = [header.names[int(place)] for place in table.column_names]
     rows = np.setdiff1d(numbers, skipped, assume_unique=True)
-    return Sheet(path, table.rename_columns(names), rows, header.delimiter)
+    unread = tuple(name for name in header.names if name not in names)
+    return Sheet(path, table.rename_columns(names), rows, header.delimiter, unread=unread)
 
 
 def _check_quotes(sheet: Sheet, header: _Header) -> None:

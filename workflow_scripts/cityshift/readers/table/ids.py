@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cityshift.core.arrays import Array, Ints
-from cityshift.readers.table.cells import is_text, mask, matches, name_key, present, trimmed
+from cityshift.readers.header import name_key
+from cityshift.readers.table.cells import is_text, mask, matches, present, trimmed
 from cityshift.readers.table.sheet import Sheet
 from cityshift.readers.table.workbook import EXACT_DIGITS
 
@@ -76,9 +77,17 @@ def read_ids(sheet: Sheet, name: str) -> tuple[Array, Ints]:
             name,
             repeated,
             f"is a duplicate: row {sheet.rows[first]} has that id too. Give each row its own id; "
-            "a column that joins rows, such as a building's number, goes in columns.group.",
+            "a column that joins rows, such as a building's number, goes in columns.group. "
+            "If the file holds every version of a building, keep the current ones with `where`.",
         )
     return ids, order.astype(np.int64)
+
+
+def serial_ids(sheet: Sheet) -> tuple[Array, Ints]:
+    """As `read_ids`, for a file without ids. A row's number does not depend on any selection."""
+    serials = sheet.rows if sheet.serials is None else sheet.serials
+    order = np.argsort(serials)
+    return serials[order].astype(str).astype(object), order
 
 
 def group_codes(sheet: Sheet, name: str, order: Ints) -> Ints:

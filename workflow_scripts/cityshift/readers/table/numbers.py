@@ -42,12 +42,8 @@ def holds_numbers(column: pa.ChunkedArray) -> bool:
 def decimal_mark(sheet: Sheet, names: Sequence[str]) -> str:
     """The one decimal mark of a file, from the first number in `names` that allows only one."""
     texts = [name for name in names if is_text(sheet.cells(name))]
-    for length in (_FIRST_ROWS, None):
-        for name in texts:
-            cells = present(sheet.cells(name)[:length])
-            point, comma = matches(cells, _pattern(".")), matches(cells, _pattern(","))
-            if (point != comma).any():
-                return "." if point.sum() >= comma.sum() else ","
+    if mark := _evident_mark(sheet, texts):
+        return mark
     for name in texts:
         cells = present(sheet.cells(name))
         doubtful = matches(cells, _AMBIGUOUS)
@@ -60,6 +56,26 @@ def decimal_mark(sheet: Sheet, names: Sequence[str]) -> str:
             "tells which. Set `decimal: '.'` or `decimal: ','` beside the file's path.",
         )
     return "."
+
+
+def read_alone(sheet: Sheet, names: Sequence[str], mark: str | None) -> list[Floats]:
+    """The columns `names` as numbers. The file's others settle the mark only if these cannot."""
+    if mark is None:
+        texts = [name for name in names if is_text(sheet.cells(name))]
+        if any(matches(present(sheet.cells(name)), _AMBIGUOUS).any() for name in texts):
+            texts += [name for name in sheet.names if holds_numbers(sheet.cells(name))]
+        mark = decimal_mark(sheet, texts)
+    return [read_numbers(sheet, name, mark) for name in names]
+
+
+def _evident_mark(sheet: Sheet, names: Sequence[str]) -> str | None:
+    for length in (_FIRST_ROWS, None):
+        for name in names:
+            cells = present(sheet.cells(name)[:length])
+            point, comma = matches(cells, _pattern(".")), matches(cells, _pattern(","))
+            if (point != comma).any():
+                return "." if point.sum() >= comma.sum() else ","
+    return None
 
 
 def read_numbers(sheet: Sheet, name: str, mark: str, remedy: str = "") -> Floats:
@@ -100,5 +116,9 @@ def _floats(column: pa.ChunkedArray) -> Floats:
 def _booleans(column: pa.ChunkedArray) -> Floats | None:
     texts, positions = distinct(column)
     if not all(key(text) in BOOLEANS for text in texts):
+        return None
+    keys = set(map(key, texts))
+    # Among other values a single letter is a code: F and N are then two categories.
+    if keys & set("tfyn") and not (keys <= set("tf") or keys <= set("yn")):
         return None
     return np.array([*(BOOLEANS[key(text)] for text in texts), np.nan])[positions]

@@ -1,7 +1,7 @@
 """A table's cells as its file holds them, with what is needed to point the user at one."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,9 +11,32 @@ import pyarrow as pa
 from cityshift.core.arrays import Ints, Mask
 from cityshift.core.errors import InputError
 from cityshift.core.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
-from cityshift.readers.table.cells import blank, distinct, name_key, tidy_name
+from cityshift.readers.header import Header, name_key, tidy_name
+from cityshift.readers.refusals import cell_error
+from cityshift.readers.table.cells import blank, distinct
 
 HEADER_SEARCH_ROWS = 100
+GEOMETRY_NAMES = (".geo", "wkt", "wkt_geom", "geometry", "geom", "the_geom", "wkb_geometry")
+"""What Earth Engine, QGIS and databases call a column of shapes in a plain table."""
+SET_BOUNDS = "Set `bounds` beside its path to the part that you need"
+_SMALLER = "Take a sample or a smaller area"
+
+Wanted = Callable[[str], bool]
+"""Whether a reader must load the column of this name."""
+
+
+@dataclass(frozen=True)
+class ShapeColumn:
+    """The column that holds a table's shapes, and what the file says about them."""
+
+    name: str
+    stated_crs: str | None = None
+    implied_crs: str | None = None
+    """The CRS that the format assumes where a file states none."""
+    geoarrow: str | None = None
+    """The kind of shape, such as `polygon`, if they are nested lists of coordinates."""
+    is_layer: bool = False
+    """In a vector layer the shapes are the position, and x and y are mere attributes."""
 
 
 @dataclass(frozen=True)
@@ -25,41 +48,39 @@ class Sheet:
     rows: Ints
     """(rows,) the number of each row as the user sees it."""
     delimiter: str | None = None
-    geo: dict[str, Any] = field(default_factory=dict)
-    """A GeoParquet file's description of its geometry."""
+    declared_shapes: ShapeColumn | None = None
+    """The column of shapes, if the format names one."""
+    unread: tuple[str, ...] = ()
+    """The file's other columns."""
+    serials: Ints | None = None
+    """(rows,) numbers from 1 that stand in for missing ids, where they differ from `rows`."""
 
     @cached_property
     def names(self) -> list[str]:
         return [tidy_name(name) for name in self.table.column_names]
 
     @cached_property
-    def _spellings(self) -> dict[str, list[str]]:
-        spellings: dict[str, list[str]] = {}
-        for name in self.names:
-            spellings.setdefault(name_key(name), []).append(name)
-        return spellings
+    def header(self) -> Header:
+        return Header(self.path, [*self.names, *map(tidy_name, self.unread)])
+
+    @cached_property
+    def shapes(self) -> ShapeColumn | None:
+        """The column of shapes: the declared one, or else one with a usual name."""
+        usual = (ShapeColumn(found) for name in GEOMETRY_NAMES if (found := self.find(name)))
+        return self.declared_shapes or next(usual, None)
 
     def find(self, name: str) -> str | None:
-        """How this file spells the column `name`. Letter case matters only to break a tie."""
-        found = self._spellings.get(name_key(name), [])
-        found = [spelling for spelling in found if spelling == tidy_name(name)] or found
-        if len(found) > 1:
-            raise InputError(
-                f"{self.path}: {len(found)} columns are named {name!r}. Rename the others."
-            )
-        return found[0] if found else None
+        return self.header.find(name)
 
     def require(self, name: str, remedy: str) -> str:
-        if found := self.find(name):
-            return found
-        raise InputError(
-            f"{self.path}: there is no column {name!r}; the columns are "
-            f"{listing(self.names, 20)}. {remedy}"
-        )
+        return self.header.require(name, remedy)
 
     def cells(self, name: str) -> pa.ChunkedArray:
         """The column that `find` spelled `name`."""
         return self.table.column(self.names.index(name))
+
+    def with_cells(self, name: str, cells: pa.Array | pa.ChunkedArray) -> "Sheet":
+        return replace(self, table=self.table.set_column(self.names.index(name), name, cells))
 
     def distinct(self, name: str) -> tuple[list[str], Ints]:
         """A column's different texts, and each row's position among them, or -1 where missing."""
@@ -73,21 +94,22 @@ class Sheet:
 
     def error(self, name: str, faulty: Mask, problem: str) -> InputError:
         """An error that shows the first of a column's `faulty` cells, and then `problem`."""
-        first, others = int(np.argmax(faulty)), int(faulty.sum()) - 1
+        first = int(np.argmax(faulty))
         value = self.cells(name)[first].as_py()
-        shown = "the empty cell" if value in (None, "") else listing([value])
-        more = f" (and {others:,} more)" if others else ""
-        return InputError(
-            f"{self.path}, column {name!r}, row {self.rows[first]}{more}: {shown} {problem}"
-        )
+        value = "the shape" if isinstance(value, bytes) else value
+        return cell_error(self.path, name, self.rows[first], value, int(faulty.sum()), problem)
 
     def refuse(self, name: str, faulty: Mask, problem: str) -> None:
         if faulty.any():
             raise self.error(name, faulty, problem)
 
     def keep(self, wanted: Mask) -> "Sheet":
-        table = self.table.filter(wanted)
-        return Sheet(self.path, table, self.rows[wanted], self.delimiter, self.geo)
+        if wanted.all():
+            return self
+        serials = None if self.serials is None else self.serials[wanted]
+        return replace(
+            self, table=self.table.filter(wanted), rows=self.rows[wanted], serials=serials
+        )
 
     def without_empty_rows(self) -> "Sheet":
         empty = np.ones(len(self.rows), bool)
@@ -96,13 +118,6 @@ class Sheet:
             if not empty.any():
                 return self
         return self.keep(~empty)
-
-
-def listing(values: Iterable[Any], most: int = 10) -> str:
-    """Values quoted for a message, cut short where they are long or many."""
-    texts = [str(value) for value in values]
-    shown = [repr(text if len(text) <= 60 else text[:57] + "...") for text in texts[:most]]
-    return ", ".join(shown) + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
 
 
 def find_header(rows: Sequence[Sequence[Any]], expected: Sequence[str]) -> tuple[int, int]:
@@ -117,11 +132,12 @@ def find_header(rows: Sequence[Sequence[Any]], expected: Sequence[str]) -> tuple
     return best, merits[best][0]
 
 
-def check_size(path: str, rows: int, columns: int) -> None:
-    for size, limit, unit, remedy in (
-        (rows, MAX_ROWS, "rows", "Take a sample or a smaller area"),
+def check_size(path: str, rows: int, columns: int, remedy: str = _SMALLER) -> None:
+    """Refuse a table past the limits; `remedy` says how to have fewer rows."""
+    for size, limit, unit, advice in (
+        (rows, MAX_ROWS, "rows", remedy),
         (columns, MAX_COLUMNS, "columns", "Keep fewer features"),
-        (rows * columns, MAX_CELLS, "cells", "Keep fewer rows or columns"),
+        (rows * columns, MAX_CELLS, "cells", f"{remedy}, or keep fewer columns"),
     ):
         if size > limit:
-            raise InputError(f"{path} has more than the limit of {limit:,} {unit}. {remedy}.")
+            raise InputError(f"{path} has more than the limit of {limit:,} {unit}. {advice}.")

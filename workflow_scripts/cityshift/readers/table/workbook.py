@@ -10,23 +10,24 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineSheet, CalamineWorkbook
 
-from cityshift.config.table import TableFile
+from cityshift.config.vector import VectorFile
 from cityshift.core.errors import InputError
 from cityshift.core.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES
-from cityshift.readers.table.cells import MISSING, name_key
+from cityshift.readers.header import name_key
+from cityshift.readers.refusals import listing
+from cityshift.readers.table.cells import MISSING
 from cityshift.readers.table.sheet import (
     HEADER_SEARCH_ROWS,
     Sheet,
     check_size,
     find_header,
-    listing,
 )
 
 EXACT_DIGITS = 15
 """How many digits of a number a spreadsheet keeps."""
 
 
-def read_workbook(file: TableFile, expected: Sequence[str], only_expected: bool) -> Sheet:
+def read_workbook(file: VectorFile, expected: Sequence[str]) -> Sheet:
     if is_zipfile(file.path):
         with ZipFile(file.path) as archive:
             _check_unpacked_size(file.path, archive)
@@ -64,7 +65,7 @@ def _check_extents(path: str, archive: ZipFile) -> None:
 
 
 def _choose(
-    workbook: CalamineWorkbook, file: TableFile, expected: Sequence[str]
+    workbook: CalamineWorkbook, file: VectorFile, expected: Sequence[str]
 ) -> tuple[CalamineSheet, int]:
     """The sheet that holds the table, and the position of its header."""
     names = [

@@ -1,0 +1,1 @@
+"""Features from building footprints, computed without labels."""

@@ -1,0 +1,101 @@
+"""The form of each footprint, of the block that it is part of, and of its surroundings."""
+
+import numpy as np
+import shapely
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+
+from cityshift.core.arrays import Array, Floats
+from cityshift.features.shapes.surroundings import sums_within
+from cityshift.features.shapes.walls import MIN_TURN_DEGREES, Walls, shared_walls, walls_of
+
+RADII_M = (50, 150)
+"""A street, and a neighbourhood."""
+REACH_M = float(max(RADII_M))
+NEAREST = (1, 3, 10)
+"""The distance is measured to the nearest footprint, the third nearest and the tenth."""
+
+_FORM = ("area", "perimeter", "compactness", "convexity", "rectangularity")
+_FORM_TOO = ("width", "length", "elongation", "corners")
+_BLOCK = ("touching", "shared_wall", "block_count", "block_area")
+_AROUND = ("count", "cover", "log_area", "rectangularity", "shared_wall")
+NAMES = (
+    *(f"footprint_{name}" for name in (*_FORM, *_FORM_TOO, *_BLOCK)),
+    *(f"footprint_distance_{k}" for k in NEAREST),
+    *(f"within_{radius}m_{name}" for radius in RADII_M for name in _AROUND),
+)
+
+
+def shape_features(shapes: Array) -> Floats:
+    """Describe each footprint by its own form and by its neighbours.
+
+    Parameters
+    ----------
+    shapes
+        (rows,) valid Shapely geometries, in metres. Give all of a city's footprints, labelled or
+        not, since each is part of the others' surroundings.
+
+    Returns
+    -------
+    Floats
+        (rows, len(NAMES)) float32. A row that has no area, such as a point, is NaN.
+    """
+    values = np.full((len(shapes), len(NAMES)), np.nan, np.float32)
+    has_area = shapely.area(shapes) > 0
+    if not has_area.any():
+        return values
+    polygons = shapes[has_area]
+    xy = shapely.get_coordinates(shapely.centroid(polygons))
+    walls = walls_of(polygons)
+    own = _form(polygons, walls)
+    own |= _block(polygons, walls, own["area"], own["perimeter"])
+    distances = KDTree(xy).query(xy, [k + 1 for k in NEAREST])[0]
+    columns = [*own.values(), *np.where(np.isinf(distances), np.nan, distances).T]
+    for radius in RADII_M:
+        columns += _surroundings(xy, own, radius)
+    values[has_area] = np.column_stack(columns)
+    return values
+
+
+def _form(polygons: Array, walls: Walls) -> dict[str, Floats]:
+    area, perimeter = shapely.area(polygons), shapely.length(polygons)
+    hulls = shapely.convex_hull(polygons)
+    rectangles = shapely.oriented_envelope(hulls)
+    # The sides of a rectangle follow from their sum and their product.
+    half_sum, product = shapely.length(rectangles) / 4, shapely.area(rectangles)
+    product = np.maximum(product, area)  # rounding can flatten a sliver's rectangle
+    length = half_sum + np.sqrt(np.maximum(half_sum**2 - product, 0))
+    width = product / length
+    return {
+        "area": area,
+        "perimeter": perimeter,
+        "compactness": 4 * np.pi * area / perimeter**2,
+        "convexity": area / np.maximum(shapely.area(hulls), area),
+        "rectangularity": area / product,
+        "width": width,
+        "length": length,
+        "elongation": 1 - width / length,
+        "corners": np.bincount(walls.owner, walls.turn >= MIN_TURN_DEGREES, len(polygons)),
+    }
+
+
+def _block(polygons: Array, walls: Walls, area: Floats, perimeter: Floats) -> dict[str, Floats]:
+    """A block is a run of footprints that share walls, such as a terrace."""
+    count = len(polygons)
+    one, other, lengths = shared_walls(polygons, walls)
+    both = np.concatenate([one, other])
+    _, block = connected_components(coo_array((lengths, (one, other)), (count, count)), False)
+    return {
+        "touching": np.bincount(both, minlength=count).astype(float),
+        "shared_wall": np.minimum(np.bincount(both, np.tile(lengths, 2), count) / perimeter, 1),
+        "block_count": np.bincount(block)[block].astype(float),
+        "block_area": np.bincount(block, area)[block],
+    }
+
+
+def _surroundings(xy: Floats, own: dict[str, Floats], radius_m: float) -> list[Floats]:
+    area = own["area"]
+    summed = [np.ones(len(xy)), area, np.log(area), own["rectangularity"], own["shared_wall"]]
+    count, built, *sums = sums_within(xy, np.column_stack(summed), radius_m).T
+    return [count, built / (np.pi * radius_m**2), *(total / count for total in sums)]

@@ -1,0 +1,1 @@
+"""Vector files, and shapes wherever a table holds them."""
