@@ -2,14 +2,13 @@
 
 import json
 
+import geopandas
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 import shapely
 from pyproj import Geod, Transformer
 
-from cityshift.mapping.geoparquet import write_points
 from cityshift.readers.table.cities import survey
 from table_cases import read, settings, town, with_cell
 
@@ -84,7 +83,10 @@ def test_parquet_file_and_folder(tmp_path):
 
 @pytest.mark.parametrize("dropped", [[], ["x", "y"]])
 def test_geoparquet_brings_its_crs(tmp_path, dropped):
-    write_points(tmp_path / "t.parquet", pa.table(TOWN.drop(columns=dropped)), XY, "EPSG:25830")
+    points = geopandas.GeoDataFrame(
+        TOWN.drop(columns=dropped), geometry=shapely.points(XY), crs=25830
+    )
+    points.to_parquet(tmp_path / "t.parquet")
     target = read(tmp_path, tmp_path / "t.parquet")[1]
     assert_is_town(target)
     assert target.city.crs == "EPSG:25830"

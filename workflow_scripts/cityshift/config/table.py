@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, Tag, model_validator
 
 from cityshift.config.base import Edges, Section
+from cityshift.config.legend import Legend
+from cityshift.config.raster import RasterFiles, raster_paths
 from cityshift.config.vector import VectorFile
 
 
@@ -50,6 +52,8 @@ class TableFile(VectorFile):
     columns: CityColumns = CityColumns()
     edges: Edges | None = None
     """This city's class edges, where they differ from the data set's."""
+    rasters: RasterFiles = []
+    """More features: each band's mean in a polygon, or its value at a point."""
 
 
 if TYPE_CHECKING:
@@ -62,7 +66,7 @@ else:
     ]
 
 
-class TableInput(Section):
+class TableInput(Legend):
     format: Literal["table"]
     source: Sources | None = None
     target: TableFile
@@ -95,7 +99,7 @@ class TableInput(Section):
         """Every file that is read, by the key that names it."""
         files: dict[str, str] = {}
         for key, city in self.named_cities.items():
-            files |= city.files(key)
+            files |= city.files(key) | raster_paths(city.rasters, f"{key}.rasters")
         return files
 
     def columns_of(self, city: TableFile) -> Columns:
@@ -127,6 +131,8 @@ class TableInput(Section):
         sizes = {len({name.strip().casefold() for name in names}) for names in lists}
         if len(sizes | set(map(len, lists))) > 1:
             raise ValueError("columns.features must name as many columns in each city, once each")
+        if len({bool(city.rasters) for city in self.named_cities.values()}) > 1:
+            raise ValueError("give `rasters` for every city, with the same bands, or for none")
         return self
 
     @model_validator(mode="after")
@@ -141,6 +147,7 @@ class TableInput(Section):
         if len(counts) > 1:
             raise ValueError("source and target need the same number of edges")
         [count] = counts
+        self.check_no_edges(count)
         if count and self.classes and len(self.classes) != count + 1:
             raise ValueError(f"{count} edges make {count + 1} classes; name them all")
         if not (self.sources or count or self.classes):

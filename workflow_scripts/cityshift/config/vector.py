@@ -1,9 +1,9 @@
 """Settings that say which rows to read from a table or a vector file."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from cityshift.config.base import Section
 
@@ -44,6 +44,15 @@ class VectorFile(Section):
     def files(self, key: str) -> dict[str, str]:
         """The files that are read, where `key` names this section in the config."""
         return with_sidecars(f"{key}.path", self.path)
+
+
+def _as_files(value: Any) -> Any:
+    entries = value if isinstance(value, list | tuple) else [value]
+    return [{"path": entry} if isinstance(entry, str) else entry for entry in entries]
+
+
+VectorFiles = Annotated[list[VectorFile], BeforeValidator(_as_files)]
+"""One file or several, each a path or a `VectorFile`."""
 
 
 def with_sidecars(key: str, path: str) -> dict[str, str]:

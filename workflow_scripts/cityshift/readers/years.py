@@ -30,6 +30,12 @@ def is_calendar(edges: Sequence[float]) -> bool:
     return bool(len(edges) and is_year(np.asarray(edges)).all())
 
 
+def marks_unknown(years: Floats, edges: Sequence[float], unknown: Sequence[float]) -> Mask:
+    """Which values are declared to be `unknown`, or are what registers write for it."""
+    marked = np.isin(years, unknown) | np.isinf(years)
+    return marked | (years <= 0) | (years == 9999) if is_calendar(edges) else marked
+
+
 def known_years(
     years: Floats, edges: Sequence[float], refuse: Refuse, unknown: Sequence[float] = ()
 ) -> tuple[Floats, dict[str, int]]:
@@ -53,10 +59,9 @@ def known_years(
     counts
         For the data-quality table.
     """
-    marked = np.isin(years, unknown) | np.isinf(years)
+    marked = marks_unknown(years, edges, unknown)
     mistyped = np.zeros(len(years), bool)
     if is_calendar(edges):
-        marked |= (years <= 0) | (years == 9999)
         dated = ~(marked | np.isnan(years))
         mistyped = dated & ~is_year(years)
         if mistyped.sum() > max(1, MAX_MISTYPED_SHARE * dated.sum()):

@@ -6,8 +6,10 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+import shapely
 
 from cityshift.config.table import TableInput
+from cityshift.core.arrays import Floats
 from cityshift.core.city import City, Labels, Reading, Survey
 from cityshift.core.errors import InputError
 from cityshift.core.joining import join_cities
@@ -17,9 +19,10 @@ from cityshift.readers.header import name_key
 from cityshift.readers.refusals import check_distinct, listing
 from cityshift.readers.table.city_table import CityTable, open_city
 from cityshift.readers.table.feature_columns import Feature
-from cityshift.readers.table.features import feature_names, read_features, spans
+from cityshift.readers.table.features import distinct_names, feature_names, read_features, spans
 from cityshift.readers.table.give_away import gives_away
 from cityshift.readers.table.plan import Plan, make_plan
+from cityshift.readers.vector.shapes import repaired
 
 
 def read_cities(settings: TableInput) -> tuple[Reading | None, Reading]:
@@ -40,10 +43,11 @@ def read_cities(settings: TableInput) -> tuple[Reading | None, Reading]:
     plan, sources = _read_sources(settings, open_target)
     if sources:
         _check_classes_occur([source.labels for source in sources], settings)
-    target = _read_city(open_target(), plan, teaches=not sources)
-    readings = [*sources, target]
+    readings = [*sources, _read_city(open_target(), plan, teaches=not sources)]
+    if settings.target.rasters:
+        readings = _with_raster_features(readings, settings)
     paths = [file.path for file in settings.named_cities.values()]
-    _check_feature_count(len(target.city.names), paths[0])
+    _check_feature_count(len(readings[0].city.names), paths[0])
     *sources, target = readings
     for source, path in zip(sources, paths, strict=False):
         check_distinct(source.city, target.city, path, paths[-1])
@@ -96,7 +100,7 @@ def _read_city(table: CityTable, plan: Plan, teaches: bool) -> Reading:
     if teaches:
         _check_no_give_away(table, features, city, labels)
     if plan.uses_shapes:
-        city = _with_shape_features(city, table, plan.features)
+        city = _with_shape_features(city, table)
     noted = {**table.layer.quality, **year_counts}
     noted["columns that the target lacks, left out"] = plan.unshared * teaches
     quality = {
@@ -109,16 +113,35 @@ def _read_city(table: CityTable, plan: Plan, teaches: bool) -> Reading:
     return Reading(city, labels, quality, geometry=table.geometry())
 
 
-def _with_shape_features(city: City, table: CityTable, features: Sequence[Feature]) -> City:
-    from cityshift.features.shapes import footprints  # SciPy is slow to import
+def _with_shape_features(city: City, table: CityTable) -> City:
+    from cityshift.features.shapes import footprints  # only footprints need its libraries
 
     values = footprints.shape_features(table.shapes_in_metres[table.order])
-    return replace(
-        city,
-        features=np.hstack([city.features, values]),
-        names=feature_names(features, footprints.NAMES),
-        reach_m=footprints.REACH_M,
-    )
+    return replace(_extended(city, values, footprints.NAMES), reach_m=footprints.REACH_M)
+
+
+def _with_raster_features(readings: Sequence[Reading], settings: TableInput) -> list[Reading]:
+    from cityshift.readers.raster.values import raster_features  # rasterio is slow to import
+
+    cities = []
+    for file, reading in zip(settings.named_cities.values(), readings, strict=True):
+        wkb = reading.geometry.wkb
+        shapes = shapely.points(reading.city.xy) if wkb is None else shapely.from_wkb(wkb)
+        cities.append((file.rasters, repaired(shapes)[0], reading.geometry.crs))
+    blocks, names = raster_features(cities, settings.no_data)
+    return [
+        replace(
+            reading,
+            city=_extended(reading.city, block, names),
+            quality=reading.quality | {"missing raster values": int(np.isnan(block).sum())},
+        )
+        for reading, block in zip(readings, blocks, strict=True)
+    ]
+
+
+def _extended(city: City, values: Floats, names: Sequence[str]) -> City:
+    features = np.hstack([city.features, values])
+    return replace(city, features=features, names=distinct_names([*city.names, *names]))
 
 
 def _check_feature_count(count: int, path: str) -> None:

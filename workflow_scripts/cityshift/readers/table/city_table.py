@@ -81,7 +81,7 @@ class CityTable:
         name = self._find("label")
         # Zero is a common class, and a common mark for no data in features at the same time.
         marks = [value for value in self.settings.no_data if value != 0]
-        return read_label_column(self.sheet, name, marks) if name else None
+        return read_label_column(self.sheet, name, self.settings, marks) if name else None
 
     def years(self) -> tuple[Floats, dict[str, int]] | None:
         name = self._find("year")

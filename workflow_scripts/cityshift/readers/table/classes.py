@@ -1,19 +1,19 @@
 """A data set's classes, and any column of labels as codes for them."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from cityshift.config.legend import Legend
 from cityshift.core.arrays import Ints
 from cityshift.core.city import UNLABELLED, Labels
 from cityshift.core.errors import InputError
 from cityshift.core.limits import MAX_CLASSES
 from cityshift.io.spreadsheet import unescape
-from cityshift.readers.header import tidy_name
+from cityshift.readers.legend import LEGEND_REMEDY, apply_legend, classes_among
 from cityshift.readers.refusals import listing
 from cityshift.readers.table.cells import key
 from cityshift.readers.table.sheet import Sheet
@@ -31,13 +31,15 @@ class LabelColumn:
     """(rows,) each row's position in `texts`, or -1 where it has no label."""
 
 
-def read_label_column(sheet: Sheet, name: str, no_data: Sequence[float] = ()) -> LabelColumn:
-    """The column `name`, without the labels that stand for none."""
+def read_label_column(
+    sheet: Sheet, name: str, legend: Legend, no_data: Sequence[float]
+) -> LabelColumn:
+    """The column `name` after merging, and without the labels that stand for none."""
     texts, positions = sheet.distinct(name)
     marks = {key(f"{value:.17g}") for value in no_data} | {key(str(value)) for value in no_data}
     missing = [position for position, text in enumerate(texts) if key(text) in marks]
     positions = np.where(np.isin(positions, missing), -1, positions)
-    return LabelColumn(sheet, name, texts, positions)
+    return LabelColumn(sheet, name, *apply_legend(texts, positions, legend))
 
 
 def all_integers(classes: Sequence[str]) -> bool:
@@ -48,27 +50,23 @@ def check_class_count(count: int, where: str) -> None:
     if count > MAX_CLASSES:
         raise InputError(
             f"{where}: {count:,} different labels, more than the limit of {MAX_CLASSES} classes. "
-            "Merge some; if they are years or amounts, set columns.year and edges."
+            "Join some with `merge`; if they are years or amounts, set columns.year and edges."
         )
 
 
 def find_classes(columns: Sequence[LabelColumn]) -> tuple[str, ...]:
     """Integers in numeric order, or else names in alphabetical order, as most often spelled."""
     where = " and ".join(f"{column.sheet.path}, column {column.name!r}" for column in columns)
-    counts: Counter[str] = Counter()
+    texts, counts = [], []
     for column in columns:
         used, rows = np.unique(column.positions[column.positions >= 0], return_counts=True)
         if len(used) > 100 * MAX_CLASSES:  # too many to be spellings of the allowed number
             check_class_count(len(used), where)
-        counts.update({column.texts[at]: int(n) for at, n in zip(used, rows, strict=True)})
-    spellings: dict[str, str] = {}
-    for text in sorted(counts, key=lambda text: (-counts[text], text)):
-        spellings.setdefault(key(text), tidy_name(text))
-    check_class_count(len(spellings), where)
-    if all_integers(list(spellings)):
-        return tuple(sorted(spellings, key=int))
-    plain = r"-?[\d.]+|true|false"
-    return tuple(k if re.fullmatch(plain, k) else spellings[k] for k in sorted(spellings))
+        texts += [column.texts[position] for position in used]
+        counts.append(rows)
+    classes = classes_among(texts, np.concatenate(counts))
+    check_class_count(len(classes), where)
+    return classes
 
 
 def label_codes(column: LabelColumn, labels: Labels) -> Ints:
@@ -95,7 +93,7 @@ def label_codes(column: LabelColumn, labels: Labels) -> Ints:
         (codes == UNLABELLED) & (column.positions >= 0),
         f"is not one of the source's classes: {listing(labels.classes, MAX_CLASSES)}"
         f"{', nor a year' * takes_years}. Correct it, or empty the cell to leave the row "
-        "unlabelled.",
+        f"unlabelled. {LEGEND_REMEDY * (not labels.edges)}".rstrip(),
     )
     return codes
 

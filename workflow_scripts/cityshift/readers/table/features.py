@@ -18,15 +18,21 @@ _RESERVED = ("id", "x", "y", "label", "group")
 _LARGEST_VALUE = 1e30  # beyond lie infinity and the no-data values of rasters
 
 
-def feature_names(features: Sequence[Feature], more: Sequence[str] = ()) -> tuple[str, ...]:
-    """A name for each column of the matrix, unlike the others and the stored file's own."""
-    wished = [
-        feature.column + suffix
-        for feature in features
-        for suffix in [f"={category}" for category in feature.categories or ()] or [""]
-    ]
+def feature_names(features: Sequence[Feature]) -> tuple[str, ...]:
+    """A name for each column of the matrix."""
+    return distinct_names(
+        [
+            feature.column + suffix
+            for feature in features
+            for suffix in [f"={category}" for category in feature.categories or ()] or [""]
+        ]
+    )
+
+
+def distinct_names(wished: Sequence[str]) -> tuple[str, ...]:
+    """The names, each made unlike the others and the stored file's own."""
     names, taken = [], set(_RESERVED)
-    for name in (*wished, *more):
+    for name in wished:
         while name in taken:
             name += "_feature"
         taken.add(name)

@@ -55,10 +55,11 @@ def make_plan(
     names = candidate_columns(first.sheet, first.columns)
     first.sheet.header.require_all(first.columns.categories, "Correct columns.categories.")
     problems, unshared = {}, 0
-    if uses_shapes and sources and first.columns.features is None:
+    has_more = uses_shapes or bool(first.file.rasters)
+    if has_more and sources and first.columns.features is None:
         other = target().sheet
         lacking = [name for name in names if not other.find(name)]
-        if lacking == names:  # two registers with nothing in common but their shapes
+        if lacking == names:  # two registers with nothing in common but shapes or rasters
             unshared = len(names)
         else:
             problems = {name: _lacking(other.path, name) for name in lacking}

@@ -1,0 +1,1 @@
+"""Files of labels for the target's rows, such as a filled-in list of suggestions."""
