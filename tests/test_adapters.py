@@ -60,6 +60,7 @@ def test_it_takes_any_counts_of_shots(study, name, counts):
     p = answer(name, study, shots_of(counts))
     if p is None:
         assert not any(counts) and name in (
+            "forest",
             "nearest_shot",
             "prototypes",
             "shots_only",
