@@ -1,13 +1,15 @@
 """The labels of pixels, and legends."""
 
+import geopandas
 import numpy as np
 import pytest
+import shapely
 from pydantic import ValidationError
 
 from cityshift.config.legend import Legend
 from cityshift.core.errors import InputError
 from cityshift.readers.legend import apply_legend
-from raster_files import HALVES, RAMP, grid, label_image, read, read_target, tif
+from raster_files import CRS, HALVES, NORTH, RAMP, WEST, grid, label_image, read, read_target, tif
 
 
 @pytest.fixture(autouse=True)
@@ -74,3 +76,46 @@ def test_a_truth_that_lies_elsewhere():
     truth = tif("truth.tif", HALVES, transform=grid(east=900))
     with pytest.raises(InputError, match=r"truth\.tif labels no pixel of t\.tif"):
         read_target(tif("t.tif", RAMP), truth)
+
+
+def layer(path, shapes, crs=CRS, **columns):
+    """`shapes` are in (column, line) of the grid."""
+    placed = shapely.transform(np.array(shapes), lambda xy: xy * (10, -10) + (WEST, NORTH))
+    geopandas.GeoDataFrame(columns, geometry=placed, crs=CRS).to_crs(crs).to_file(path)
+    return {"path": path, "column": next(iter(columns))}
+
+
+def test_polygons_label_the_pixels_in_them_and_are_groups():
+    shapes = [
+        shapely.box(0, 0, 2, 2),
+        shapely.box(2, 0, 4, 1),
+        shapely.box(3, 0, 5, 1),  # disputes a pixel with the one before
+        shapely.box(0.1, 3.1, 0.3, 3.3),  # holds no centre
+        shapely.box(0, 0, 6, 4),  # has no label
+        shapely.box(50, 50, 60, 60),
+    ]
+    crops = ["rice", "Rice", "maize", "maize", None, "elsewhere"]
+    truth = layer("fields.gpkg", shapes, "EPSG:4326", crop=crops)
+    target = read_target(tif("t.tif", RAMP), truth)
+    assert label_image(target).tolist() == [
+        ["rice", "rice", "rice", "", "maize", ""],
+        ["rice", "rice", "", "", "", ""],
+        [""] * 6,
+        ["maize", *[""] * 5],
+    ]
+    groups = target.city.groups
+    assert list(np.flatnonzero(groups == groups[0])) == [0, 1, 6, 7]
+    assert len(set(groups)) == 24 - 3
+
+
+def test_points_with_years():
+    points = shapely.points(
+        [(0.2, 0.9), (1.5, 0.5), (1.6, 0.6), (2.5, 0.5), (2.6, 0.6), (3.5, 0.5)]
+    )
+    truth = layer("points.shp", points, built=[1900, 1950, 1960, 1900, 2000, 0])
+    path = tif("t.tif", RAMP)
+    target = read_target(path, truth, {"edges": [1945]})
+    assert list(label_image(target)[0]) == ["1", "2", "", "", "", ""]
+    assert target.city.groups is None
+    with pytest.raises(InputError, match=r"points\.shp is a vector file.*`column`"):
+        read_target(path, "points.shp")
