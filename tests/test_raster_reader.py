@@ -85,6 +85,20 @@ def test_other_grids_are_averaged_onto_the_first():
     np.testing.assert_allclose(features[2], RAMP, atol=1e-3)
 
 
+def test_missing_values_never_enter_an_average():
+    fine = np.full((8, 12), 7, np.int16)
+    fine[0, 0] = -9999
+    photo = np.full((4, 8, 12), 255, np.uint8)
+    photo[:, 0, 0] = photo[:, :2, 2:4] = 0
+    paths = [
+        tif("a.tif", RAMP),
+        tif("undeclared.tif", fine, transform=grid(5)),
+        tif("photo.tif", photo, transform=grid(5), photometric="rgb", alpha="yes"),
+    ]
+    features = read_target(paths).city.features
+    np.testing.assert_array_equal(features[:3, 1:3], [[np.nan, 255], [7, np.nan], [7, 255]])
+
+
 def test_degrees_become_metres_and_the_grid_stays():
     degrees = rasterio.Affine(0.001, 0, 10, 0, -0.001, 60)
     target = read_target(tif("t.tif", RAMP, crs="EPSG:4326", transform=degrees))

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 import numpy as np
 from rasterio.enums import MaskFlags, Resampling
+from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
 from cityshift.core.arrays import Floats, Ints, Mask
@@ -65,7 +66,8 @@ def read_pixels(
     if empty := [str(band) for band, found in zip(bands, seen, strict=True) if not found]:
         raise InputError(
             f"{'; '.join(empty[:5])}: no value at any of the city's pixels. Check the file's CRS "
-            "and no-data value, and `bounds`; or leave the band out of `path`."
+            "and no-data value, and `bounds`; or leave the band out of `path`. Files in `path` "
+            "are bands of one place: join tiles into one file first, as `gdalbuildvrt` does."
         )
     pixels = np.sort(np.concatenate([own for own, _ in parts]))
     features = np.empty((len(bands), rows), np.float32)
@@ -80,28 +82,44 @@ def windows_of_pixels(
 ) -> Iterator[tuple[Ints, Floats]]:
     """As `read_pixels`, for one window after another, with the values as (bands, pixels)."""
     with ExitStack() as stack:
-        sources = {}
-        for path in dict.fromkeys(band.path for band in bands):
-            raster = stack.enter_context(open_raster(path))
-            crs = choose_crs(path, None, stated_crs(raster))
-            view, place = stack.enter_context(laid_on(grid, raster, crs, Resampling.average))
-            sources[path] = raster, view, place
-        block = sources[grid.path][0].block_shapes[0]
-        for lines, columns in _windows(grid, block, len(bands)):
+        paths = dict.fromkeys(band.path for band in bands)
+        rasters = {path: stack.enter_context(open_raster(path)) for path in paths}
+        views = {path: _views(stack, grid, raster) for path, raster in rasters.items()}
+        for lines, columns in _windows(grid, rasters[grid.path].block_shapes[0], len(bands)):
             if wanted is not None and not wanted[lines, columns].any():
                 continue
             window = Window.from_slices(lines, columns)
             values = np.empty((len(bands), window.height, window.width), np.float32)
-            for path, (raster, view, place) in sources.items():
+            for path, raster in rasters.items():
                 own = [position for position, band in enumerate(bands) if band.path == path]
                 numbers = [bands[position].number for position in own]
-                stored = read_stored(path, view, numbers, _moved(window, place))
-                values[own] = measurements(stored, raster, numbers, no_data)
+                stored = (
+                    read_stored(path, v, numbers, _moved(window, at)) for v, at in views[path]
+                )
+                mean, *extremes = (measurements(s, raster, numbers, no_data) for s in stored)
+                for extreme in extremes:
+                    mean[np.isnan(extreme)] = np.nan
+                values[own] = mean
             keep = ~np.isnan(values).all(axis=0)
             if wanted is not None:
                 keep &= wanted[lines, columns]
             down, across = np.nonzero(keep)
             yield (down + lines.start) * grid.shape[1] + across + columns.start, values[:, keep]
+
+
+def _views(
+    stack: ExitStack, grid: Grid, raster: DatasetReader
+) -> list[tuple[DatasetReader, Window]]:
+    """The raster on the grid. If it is resampled: the mean, minimum and maximum in each pixel.
+
+    GDAL averages a -9999 that the file does not declare into its neighbours; the extremes show it.
+    """
+    crs = choose_crs(raster.name, None, stated_crs(raster))
+    mean, *extremes = (
+        stack.enter_context(laid_on(grid, raster, crs, resampling))
+        for resampling in (Resampling.average, Resampling.min, Resampling.max)
+    )
+    return [mean] if mean[0] is raster else [mean, *extremes]
 
 
 def _moved(window: Window, by: Window) -> Window:
