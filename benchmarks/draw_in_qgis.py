@@ -25,6 +25,7 @@ def draw(picture: str, files: list[str]) -> None:
         for file in files
     ]
     project.addMapLayers(layers)
+    project.setCrs(layers[-1].crs())
     layout = core.QgsPrintLayout(project)
     layout.initializeDefaults()
     frame = core.QgsLayoutItemMap(layout)

@@ -67,7 +67,7 @@ def write(folder: Path, side: int) -> None:
     trust = {"confidence": p.values.max(axis=1), "label_distance_m": rng.random(rows)}
     table = map_table(ids, p, codes, observed=codes == 0, **trust)
     grid = Geometry(CRS, None, TRANSFORM[:6], (side, side), np.arange(rows))
-    paths = {name: folder / f"map.{name}" for name in ("csv", "parquet", "gpkg")}
+    paths = {name: folder / f"map.{name}" for name in ("csv", "parquet", "gpkg", "style")}
     paths |= {name: folder / f"{name}.tif" for name in ("classes", "probabilities", "confidence")}
     write_map(paths, table, City(ids, xy, xy, ()), grid, Labels(codes, p.classes))
 

@@ -25,6 +25,7 @@ ERAS = Labels(np.zeros(0, int), ("1", "4"), ordered=True, edges=(1945,))
 TABLES = {"csv": "target.csv", "parquet": "target.parquet", "gpkg": "target.gpkg"}
 RASTERS = {
     "classes": "target.tif",
+    "style": "target.qml",
     "probabilities": "target_probabilities.tif",
     "confidence": "target_confidence.tif",
 }
@@ -76,6 +77,9 @@ def test_a_known_pixel_is_at_its_known_coordinates(tmp_path):
         assert raster.descriptions == ("observed", "confidence", "label_distance_m")
         expected = [[1, 0.875, 0], [0, 0.75, 30], [np.nan] * 3]
         np.testing.assert_array_equal(list(raster.sample(places)), expected)
+    palette = ElementTree.parse(tmp_path / "target.qml").iter("paletteEntry")
+    legend = {entry.get("value"): entry.get("label") for entry in palette}
+    assert legend == {"1": "up to 1945", "4": "after 1945"}
     cells = geopandas.read_file(tmp_path / "target.gpkg", layer="target")
     assert cells.geometry[1].equals(shapely.box(440_000, 4_474_030, 440_030, 4_474_060))
 

@@ -11,10 +11,10 @@ from pyproj import Transformer
 from cityshift.core.arrays import Array, Floats, Ints, Mask
 from cityshift.core.city import City, Geometry, Labels
 from cityshift.core.probabilities import Probabilities
-from cityshift.io.files import PathLike, write_columns
+from cityshift.io.files import PathLike, write_columns, write_text
 from cityshift.io.spreadsheet import ID_BACKUP, ID_BACKUP_PREFIX, may_alter, write_csv
 from cityshift.mapping.layers import on_shapes, write_geopackage, write_geoparquet
-from cityshift.mapping.style import labelling_style, map_style
+from cityshift.mapping.style import labelling_style, map_style, raster_style
 
 CONFIDENCE_COLUMNS = ("observed", "confidence", "label_distance_m")
 DEGREE_DECIMALS = 7
@@ -73,7 +73,7 @@ def write_map(
     ----------
     paths
         The files `csv`, `parquet` and `gpkg`; and either `geoparquet` or, for a grid, the
-        GeoTIFFs `classes`, `probabilities` and `confidence`.
+        GeoTIFFs `classes`, `probabilities` and `confidence`, and the `style` of the first.
     table
         From `map_table`.
     city, geometry
@@ -107,10 +107,12 @@ def _grid(city: City, geometry: Geometry) -> Geometry:
 def _write_rasters(
     paths: Mapping[str, PathLike], table: pd.DataFrame, grid: Geometry, legend: Labels
 ) -> None:
-    from cityshift.mapping.geotiff import write_bands, write_classes  # imports rasterio
+    # Only a grid pays for importing rasterio.
+    from cityshift.mapping.geotiff import pixel_values, write_bands, write_classes
 
     codes = pd.Index(legend.classes).get_indexer(table["label"])
     write_classes(paths["classes"], grid, codes, legend)
+    write_text(paths["style"], raster_style(legend, pixel_values(legend.classes)))
     bands = {
         "probabilities": [f"p_{name}" for name in legend.classes],
         "confidence": list(CONFIDENCE_COLUMNS),
@@ -179,7 +181,9 @@ def write_prediction(
     grid = find_grid(city.xy, city.crs)
     names = {"csv": ".csv", "parquet": ".parquet", "gpkg": ".gpkg"}
     rasters = {name: f"_{name}.tif" for name in ("probabilities", "confidence")}
-    names |= {"classes": ".tif", **rasters} if grid else {"geoparquet": ".geo.parquet"}
+    names |= (
+        {"classes": ".tif", "style": ".qml", **rasters} if grid else {"geoparquet": ".geo.parquet"}
+    )
     table = map_table(
         city.ids,
         probabilities,

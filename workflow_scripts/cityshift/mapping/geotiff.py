@@ -32,7 +32,7 @@ def write_classes(path: PathLike, grid: Geometry, codes: Ints, legend: Labels) -
     legend
         The classes, their titles, and whether they are ordered.
     """
-    values = _pixel_values(legend.classes)
+    values = pixel_values(legend.classes)
     colours = [(*rgb(colour), 255) for colour in class_colours(len(values), legend.ordered)]
     with _cog(path, grid, 1, "uint8", NO_CLASS) as raster:
         raster.write_colormap(1, dict(zip(values, colours, strict=True)) | {NO_CLASS: (0, 0, 0, 0)})
@@ -58,7 +58,7 @@ def write_bands(path: PathLike, grid: Geometry, columns: Mapping[str, Array]) ->
             _write_band(raster, band, name, grid, values)
 
 
-def _pixel_values(classes: Sequence[str]) -> list[int]:
+def pixel_values(classes: Sequence[str]) -> list[int]:
     """Classes that are small whole numbers stand for themselves; others count from 1."""
     if set(classes) <= {str(value) for value in range(NO_CLASS)}:
         return [int(name) for name in classes]

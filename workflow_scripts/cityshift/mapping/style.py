@@ -1,5 +1,6 @@
 """Styles in QML, which is the format of QGIS: a colour, a legend and a menu for `label`."""
 
+from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from cityshift.core.city import Labels
@@ -7,7 +8,7 @@ from cityshift.mapping.palette import class_colours
 
 QGIS_VERSION = "3.22.0"
 """The oldest version that these styles were tried with. Later ones read them too."""
-TO_LABEL = "#ff2020"
+TO_LABEL = "#ff00dd"
 """The colour of a row that waits for its label. No class has it."""
 _NULL = "{2839923C-8B7D-419E-B84B-CA2FE9B80EC7}"
 """How a menu of QGIS spells NULL."""
@@ -32,8 +33,28 @@ def map_style(legend: Labels, dimension: int) -> str:
     return tostring(root, encoding="unicode")
 
 
+def raster_style(legend: Labels, values: Sequence[int]) -> str:
+    """Each pixel in the colour of its class. Without it, QGIS lists 256 numbers as the legend.
+
+    Parameters
+    ----------
+    legend
+        The classes, their titles, and whether they are ordered.
+    values
+        The pixel value of each class.
+    """
+    root = Element("qgis", version=QGIS_VERSION)
+    renderer = SubElement(SubElement(root, "pipe"), "rasterrenderer", type="paletted", band="1")
+    palette = SubElement(renderer, "colorPalette")
+    for value, (_, title, colour) in zip(values, _categories(legend), strict=True):
+        SubElement(
+            palette, "paletteEntry", value=str(value), label=title, color=colour, alpha="255"
+        )
+    return tostring(root, encoding="unicode")
+
+
 def labelling_style(legend: Labels, dimension: int) -> str:
-    """A dot on each shape, red until it has a label, and a menu of the classes in its form.
+    """A dot on each shape, magenta until it has a label, and a menu of the classes in its form.
 
     Parameters
     ----------

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import rasterio
 from pyproj import CRS
-from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.errors import NodataShadowWarning, NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
@@ -53,7 +53,9 @@ def stated_crs(raster: DatasetReader) -> str | None:
 
 def read_stored(path: str, raster: DatasetReader, bands: Sequence[int], window: Window) -> Array:
     """(bands, lines, columns) stored values, masked where the file declares that it has none."""
-    with readable(path, RasterioError):
+    with readable(path, RasterioError), warnings.catch_warnings():
+        # Resampling has already turned an alpha band into no-data.
+        warnings.simplefilter("ignore", NodataShadowWarning)
         if len(set(raster.dtypes)) == 1:
             return raster.read(list(bands), window=window, masked=True)
         # A VRT may mix types, which rasterio does not read at once.
