@@ -27,7 +27,7 @@ def test_a_legend_merges_and_leaves_out_any_spelling():
 
 def test_a_coarser_truth_that_covers_a_part():
     coarse = grid(20)
-    truth = tif("truth.tif", np.array([[10, 0]], np.uint8), transform=coarse)
+    truth = tif("truth.tif", np.array([[10, 0], [-9999, -3.4e38]], np.float32), transform=coarse)
     target = read_target(tif("t.tif", RAMP), truth)
     assert label_image(target).tolist() == [["10", "10", "0", "0", "", ""]] * 2 + [[""] * 6] * 2
     assert (target.labels.ordered, target.city.groups) == (False, None)

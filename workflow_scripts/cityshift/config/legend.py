@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from cityshift.config.base import Section
+from cityshift.config.base import Edges, Section
 
 
 def as_list(value: Any) -> Any:
@@ -39,3 +39,29 @@ class Legend(Section):
             raise ValueError(
                 "merge and leave_out do not go with edges; to merge two classes, remove their edge"
             )
+
+
+class ClassSettings(Legend):
+    """How the `table` and the `raster` format come by their classes."""
+
+    edges: Edges | None = None
+    """Where years are cut into classes."""
+    classes: list[str] | None = Field(None, min_length=2)
+    """The classes in order; with edges, their names."""
+    ordered: bool | None = None
+    """Whether adjacent classes are alike. None leaves it to the format."""
+    no_data: list[float] = [-9999.0]
+    """Numbers that stand for a missing feature, label or year."""
+    unknown_years: list[float] = []
+    """Years that stand for "unknown". In a feature they are ordinary numbers."""
+
+    def check_classes(self, edge_counts: set[int]) -> None:
+        """Refuse settings that disagree on the classes, given the cities' numbers of edges."""
+        if len(edge_counts) > 1:
+            raise ValueError("source and target need the same number of edges")
+        [count] = edge_counts
+        self.check_no_edges(count)
+        if count and self.classes and len(self.classes) != count + 1:
+            raise ValueError(f"{count} edges make {count + 1} classes; name them all")
+        if self.classes and len({name.casefold() for name in self.classes}) < len(self.classes):
+            raise ValueError("classes names a class twice")

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from pydantic import BeforeValidator, Field, model_validator
 
 from cityshift.config.base import Edges, Section
-from cityshift.config.legend import Legend, as_list
+from cityshift.config.legend import ClassSettings, as_list
 from cityshift.config.vector import Bounds, VectorFile
 
 BandNumber = Annotated[int, Field(ge=1)]
@@ -86,35 +86,20 @@ class RasterCity(Section):
         return files
 
 
-class RasterInput(Legend):
+class RasterInput(ClassSettings):
     format: Literal["raster"]
     source: Annotated[list[RasterCity], BeforeValidator(as_list)] = []
     """One city, several, or none."""
     target: RasterCity
-    edges: Edges | None = None
-    """Where the truth, which then holds years, is cut into classes."""
-    classes: list[str] | None = Field(None, min_length=2)
-    """The classes in order; with edges, their names."""
-    ordered: bool | None = None
-    """Whether adjacent classes are alike. None: only with edges."""
-    no_data: list[float] = [-9999.0]
-    """Stored values that stand for a missing feature, beside those that each file declares."""
-    unknown_years: list[float] = []
 
     @model_validator(mode="after")
     def _classes_are_defined(self) -> Self:
         if not all(city.truth for city in self.source):
             raise ValueError("a source needs `truth`: a raster, or a vector file and its `column`")
         counts = {len(city.edges or self.edges or ()) for city in (*self.source, self.target)}
-        if len(counts) > 1:
-            raise ValueError("source and target need the same number of edges")
-        self.check_no_edges(edges := counts.pop())
-        if not (self.source or self.target.truth or self.classes or edges):
-            raise ValueError("without a source, name the classes in `classes` or `edges`")
-        if self.classes and edges and len(self.classes) != edges + 1:
-            raise ValueError(f"{edges} edges make {edges + 1} classes; name them all")
-        if self.classes and len({name.casefold() for name in self.classes}) < len(self.classes):
-            raise ValueError("classes names a class twice")
+        self.check_classes(counts)
+        if not (self.source or self.target.truth or self.classes or any(counts)):
+            raise ValueError("without a source, `classes` or `edges` must name the classes")
         return self
 
     def files(self) -> dict[str, str]:

@@ -11,10 +11,10 @@ from cityshift.config.raster import RasterInput, TruthFile
 from cityshift.core.arrays import Array, Ints
 from cityshift.core.errors import InputError
 from cityshift.readers.layer import read_layer
-from cityshift.readers.legend import apply_legend
 from cityshift.readers.raster.grid import Grid, apply_affine
 from cityshift.readers.raster.truth import NO_GROUP, Truth
 from cityshift.readers.table.cells import key
+from cityshift.readers.table.classes import read_label_column
 from cityshift.readers.years import era_codes, era_names
 
 
@@ -44,12 +44,13 @@ def truth_from_shapes(
             f"{file.path} is in {layer.crs.name}, but {grid.path} states no CRS. Set `crs` beside "
             "the latter's path."
         )
+    column = layer.sheet.require(file.column, "Correct `column` beside its path.")
     if edges:
-        years, quality = layer.years(file.column, edges, settings.unknown_years)
+        years, quality = layer.years(column, edges, settings.unknown_years)
         texts, positions = list(era_names(edges)), era_codes(years, edges)
     else:
-        texts, positions = layer.texts(file.column)
-        (texts, positions), quality = apply_legend(texts, positions, settings), {}
+        labels = read_label_column(layer.sheet, column, settings, settings.no_data)
+        texts, positions, quality = labels.texts, labels.positions, {}
     shapes = (layer.to_crs(grid.crs) if layer.crs else layer.shapes)[positions >= 0]
     positions = positions[positions >= 0]
     with np.errstate(invalid="ignore"):

@@ -14,7 +14,7 @@ from cityshift.core.errors import InputError
 from cityshift.core.limits import MAX_CLASSES
 from cityshift.readers.crs import choose_crs
 from cityshift.readers.legend import apply_legend
-from cityshift.readers.raster.files import open_raster, read_stored, stated_crs
+from cityshift.readers.raster.files import LARGEST_VALUE, open_raster, read_stored, stated_crs
 from cityshift.readers.raster.grid import Grid, laid_on
 from cityshift.readers.table.cells import key
 from cityshift.readers.years import era_codes, era_names, known_years
@@ -67,7 +67,7 @@ def read_truth(city: RasterCity, grid: Grid, settings: RasterInput) -> Truth:
         from cityshift.readers.raster.shapes import truth_from_shapes  # imports GeoPandas
 
         return truth_from_shapes(city.truth, grid, edges, settings)
-    values, declared = _read_values(city.truth, grid)
+    values, declared = _read_values(city.truth, grid, settings.no_data)
     if edges:
         texts, (positions, quality) = list(era_names(edges)), _eras(values, edges, city, settings)
     else:
@@ -81,7 +81,7 @@ def read_truth(city: RasterCity, grid: Grid, settings: RasterInput) -> Truth:
     return Truth(texts, positions, groups, quality)
 
 
-def _read_values(file: TruthFile, grid: Grid) -> tuple[Array, bool]:
+def _read_values(file: TruthFile, grid: Grid, no_data: list[float]) -> tuple[Array, bool]:
     """(lines, columns) float64 with NaN where missing, and whether the file declares no-data."""
     if Path(file.path).suffix.lower() in _VECTOR_SUFFIXES:
         raise InputError(
@@ -98,6 +98,7 @@ def _read_values(file: TruthFile, grid: Grid) -> tuple[Array, bool]:
         with laid_on(grid, raster, crs, Resampling.nearest) as (view, window):
             stored = read_stored(file.path, view, [band], window)[0]
         values = np.ma.filled(stored.astype(float), np.nan)
+        values[np.isin(values, no_data) | (np.abs(values) > LARGEST_VALUE)] = np.nan
         values = values * raster.scales[band - 1] + raster.offsets[band - 1]
         return values, raster.nodatavals[band - 1] is not None
 
