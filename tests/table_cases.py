@@ -1,7 +1,9 @@
 """Small tables, and ways to save and read them, for the tests of the `table` format."""
 
+import geopandas
 import numpy as np
 import pandas as pd
+import shapely
 
 from cityshift.config.table import TableInput
 from cityshift.readers.table.cities import read_cities
@@ -21,6 +23,15 @@ def town(seed=0, rows=60):
             "roof": rng.choice(["flat", "teja árabe"], rows),
         }
     )
+
+
+def footprints(seed=0, rows=60):
+    """The same town as rectangles around its points."""
+    table = town(seed, rows)
+    half = np.sqrt(table.area).round() / 4
+    shapes = shapely.box(table.x - half, table.y - 4, table.x + half, table.y + 4)
+    attributes = table[["id", "label", "roof"]].assign(height=table.slope)
+    return geopandas.GeoDataFrame(attributes.iloc[:, [0, 1, 3, 2]], geometry=shapes, crs=25830)
 
 
 def saved(folder, name, table):

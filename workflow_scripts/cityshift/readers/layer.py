@@ -85,7 +85,7 @@ def read_layer(
     xy
         The columns of coordinates, for a table without shapes.
     """
-    sheet = read_sheet(file, [*columns, *xy], only_these, xy)
+    sheet = read_sheet(file, columns, only_these, xy)
     if not len(sheet.rows):
         raise InputError(f"{sheet.path} has {_why_empty(file)}")
     return locate(sheet, file, xy)

@@ -38,6 +38,7 @@ def cell_error(
         The rest of a sentence that starts with the value, and then the remedy.
     """
     shown = "the empty cell" if value in (None, "") else listing([value])
+    shown = "the shape" if isinstance(value, bytes) else shown
     more = f" (and {faulty_count - 1:,} more)" if faulty_count > 1 else ""
     return InputError(f"{path}, column {column!r}, row {row}{more}: {shown} {problem}")
 

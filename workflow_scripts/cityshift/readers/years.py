@@ -71,7 +71,12 @@ def known_years(
                 "is not a year. Write years with four digits or, if it stands for 'unknown', "
                 + _declaration(value, unknown),
             )
-        _check_no_heap(np.where(dated & ~mistyped, years, np.nan), edges, refuse, unknown)
+        if heap := heaped_year(years[dated], edges):
+            refuse(
+                years == heap,
+                "is too early to be the year of so many rows, and is likely a mark for 'unknown'. "
+                f"To leave them unlabelled, {_declaration(heap, unknown)}",
+            )
     counts = {
         "years that stand for 'unknown', read as unlabelled": int(marked.sum()),
         "impossible years, read as unlabelled": int(mistyped.sum()),
@@ -79,21 +84,16 @@ def known_years(
     return np.where(marked | mistyped, np.nan, years), counts
 
 
-def _check_no_heap(
-    years: Floats, edges: Sequence[float], refuse: Refuse, unknown: Sequence[float]
-) -> None:
-    """Registers give undated buildings an early year, as Amsterdam's does with 1005."""
-    dated = np.count_nonzero(~np.isnan(years))
+def heaped_year(years: Floats, edges: Sequence[float]) -> float | None:
+    """An early year that a register gives to undated buildings, as Amsterdam's does 1005."""
+    years = years[is_year(years)]
     for before, share in HEAP_SHARES.items():
         values, counts = np.unique(years[years < before], return_counts=True)
+        is_heap = counts.max(initial=0) >= max(MIN_HEAP_ROWS, share * len(years))
         # Edges that reach back this far show that the user expects such years.
-        if edges[0] > before + 100 and counts.max(initial=0) >= max(MIN_HEAP_ROWS, share * dated):
-            value = values[counts.argmax()]
-            refuse(
-                years == value,
-                f"is too early to be the year of so many rows, and is likely a mark for 'unknown'. "
-                f"To leave them unlabelled, {_declaration(value, unknown)}",
-            )
+        if is_heap and edges[0] > before + 100:
+            return float(values[counts.argmax()])
+    return None
 
 
 def _declaration(value: float, unknown: Sequence[float]) -> str:

@@ -37,7 +37,10 @@ class Walls:
 
 def walls_of(polygons: Array) -> Walls:
     """The walls of every ring of every part, courtyards included."""
-    parts, part_owner = shapely.get_parts(polygons, return_index=True)
+    members, member_owner = shapely.get_parts(polygons, return_index=True)
+    parts, part_member = shapely.get_parts(
+        members, return_index=True
+    )  # a collection's multipolygons
     rings, ring_part = shapely.get_rings(parts, return_index=True)
     xy, ring = shapely.get_coordinates(rings, return_index=True)
     points = xy[:, 0] + 1j * xy[:, 1]
@@ -47,7 +50,7 @@ def walls_of(polygons: Array) -> Walls:
     is_last = np.diff(ring, append=-1) != 0
     following[is_last] = np.searchsorted(ring, ring[is_last])
     turn = np.abs(np.angle((end - start)[following] / (end - start), deg=True))
-    return Walls(part_owner[ring_part[ring]], start, end, turn)
+    return Walls(member_owner[part_member[ring_part[ring]]], start, end, turn)
 
 
 def shared_walls(polygons: Array, walls: Walls) -> tuple[Ints, Ints, Floats]:

@@ -13,7 +13,7 @@ from cityshift.readers.table.feature_columns import Feature, refuse_unusable
 from cityshift.readers.table.numbers import decimal_mark, read_numbers
 from cityshift.readers.table.sheet import Sheet, check_size
 
-LACKING = "The source has this feature: add it here, or to columns.ignore."
+_LACKING = "The source has this feature: add it here, or to columns.ignore."
 _RESERVED = ("id", "x", "y", "label", "group")
 _LARGEST_VALUE = 1e30  # beyond lie infinity and the no-data values of rasters
 
@@ -67,7 +67,7 @@ def read_features(
     problems = dict(problems)
     for feature, span in zip(features, spans(features), strict=True):
         try:
-            block = _read(sheet, feature, mark, city.settings.no_data, counts)
+            block = read_feature(sheet, feature, mark, city.settings.no_data, counts)
         except InputError as error:
             problems[feature.column] = str(error)
             continue
@@ -79,10 +79,11 @@ def read_features(
     return values, dict(counts)
 
 
-def _read(
+def read_feature(
     sheet: Sheet, feature: Feature, mark: str, no_data: Sequence[float], counts: Counter[str]
 ) -> Floats:
-    name = sheet.require(feature.column, LACKING)
+    """(rows, columns) in the file's order. What is amiss is added to `counts`."""
+    name = sheet.require(feature.column, _LACKING)
     if feature.categories is not None:
         codes = category_codes(sheet, name, feature.categories)
         counts["values of a category that the source lacks"] += int((codes == UNSEEN).sum())

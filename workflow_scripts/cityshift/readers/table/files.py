@@ -48,7 +48,8 @@ def read_sheet(
     path = Path(file.path)
     if not path.exists():
         raise InputError(f"{file.path} does not exist. Correct its path in the config.")
-    keys = {name_key(name) for name in (*expected, *xy, *GEOMETRY_NAMES)}
+    expected = [*expected, *xy, *GEOMETRY_NAMES]
+    keys = set(map(name_key, expected))
     condition = name_key(file.where or "")
 
     def wanted(name: str) -> bool:

@@ -96,7 +96,6 @@ class Sheet:
         """An error that shows the first of a column's `faulty` cells, and then `problem`."""
         first = int(np.argmax(faulty))
         value = self.cells(name)[first].as_py()
-        value = "the shape" if isinstance(value, bytes) else value
         return cell_error(self.path, name, self.rows[first], value, int(faulty.sum()), problem)
 
     def refuse(self, name: str, faulty: Mask, problem: str) -> None:

@@ -1,5 +1,6 @@
 """Finding the layer to read in a vector file, a zip or a folder."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,10 +15,16 @@ from cityshift.config.vector import VectorFile, with_sidecars
 from cityshift.core.errors import InputError
 from cityshift.readers.header import name_key
 from cityshift.readers.refusals import listing
+from cityshift.readers.vector.integrity import check_shapefile_parts, check_whole
 from cityshift.readers.vector.members import VECTOR, answers_to, members
 
 _STYLES = "layer_styles"
 """The table in which QGIS keeps a GeoPackage's styles."""
+_GDAL_OPTIONS = {
+    # A GML file may name a schema on the web, and reading a file should fetch nothing.
+    "GML_DOWNLOAD_WFS_SCHEMA": False,
+    "GML_DOWNLOAD_SCHEMA": False,
+}
 
 
 @dataclass(frozen=True)
@@ -41,10 +48,7 @@ def opened_layers(path: str, hint: str | None = None) -> Iterator[dict[str, Laye
 
     If `hint` names members of a zip, the others are not opened, since that reads a GML file whole.
     """
-    # A GML file may name a schema on the web, and reading a file should fetch nothing.
-    pyogrio.set_gdal_config_options(
-        {"GML_DOWNLOAD_WFS_SCHEMA": False, "GML_DOWNLOAD_SCHEMA": False}
-    )
+    pyogrio.set_gdal_config_options(_GDAL_OPTIONS)
     with TemporaryDirectory() as scratch:
         found = list(_addresses(Path(path).absolute(), hint, Path(scratch)))
         counts = Counter(name_key(address.layer) for address in found)
@@ -75,7 +79,8 @@ def choose_layer(file: VectorFile, layers: dict[str, LayerAddress]) -> LayerAddr
 def _addresses(path: Path, hint: str | None, scratch: Path) -> Iterator[LayerAddress]:
     suffix = path.suffix.lower()
     if suffix == ".gdb" or not (path.is_dir() or suffix == ".zip"):
-        yield from _layers_of(_shielded(path, scratch))
+        check_shapefile_parts(str(path), path.name, [p.name for p in path.parent.iterdir()])
+        yield from _layers_of(_prepared(path, scratch))
         return
     root = str(path) if path.is_dir() else f"/vsizip/{{{path}}}"
     names = members(str(path), VECTOR)
@@ -83,13 +88,16 @@ def _addresses(path: Path, hint: str | None, scratch: Path) -> Iterator[LayerAdd
         names = named
     elif len(names) > 1 and all(name.lower().endswith(".xml") for name in names):
         # The Dutch register splits one layer over many files, which GDAL reads as a folder.
+        for name in names if path.is_dir() else ():
+            check_whole(path / name)
         [folder, *others] = {PurePosixPath(name).parent for name in names}
         with suppress(DataSourceError):
             if not others and (whole := _layers_of(f"{root}/{folder}".removesuffix("/."))):
                 yield from whole
                 return
     for name in names:
-        dataset = _shielded(path / name, scratch) if path.is_dir() else f"{root}/{name}"
+        check_shapefile_parts(str(path), name, members(str(path), (".dbf", ".shx")))
+        dataset = _prepared(path / name, scratch) if path.is_dir() else f"{root}/{name}"
         # Beside the data lie descriptions with the same endings, which GDAL cannot open.
         is_maybe_data = name.lower().endswith((".xml", ".json")) and len(names) > 1
         with suppress(*[DataSourceError] * is_maybe_data):
@@ -104,11 +112,18 @@ def _layers_of(dataset: str, member: str = "") -> list[LayerAddress]:
     ]
 
 
-def _shielded(path: Path, scratch: Path) -> str:
-    """GDAL writes a `.gfs` file beside any GML that it opens, so it is given a link elsewhere."""
-    if path.suffix.lower() not in (".gml", ".xml"):
+def _prepared(path: Path, scratch: Path) -> str:
+    """The path to give GDAL, which is a link in `scratch` where the file's own would not do.
+
+    GDAL writes a `.gfs` file beside any GML that it opens, and pyogrio cuts a path at ! or ;.
+    """
+    if path.is_file():
+        check_whole(path)
+    if path.suffix.lower() not in (".gml", ".xml") and not re.search("[!;]", str(path)):
         return str(path)
-    for part in map(Path, with_sidecars("", str(path)).values()):
-        if not (scratch / part.name).exists():
-            (scratch / part.name).symlink_to(part)
-    return str(scratch / path.name)
+    parts = [Path(part) for part in with_sidecars("", str(path)).values()]
+    links = [scratch / re.sub("[!;]", "_", part.name) for part in parts]
+    for link, part in zip(links, parts, strict=True):
+        if not link.exists():
+            link.symlink_to(part)
+    return str(links[0])

@@ -23,6 +23,8 @@ from cityshift.readers.vector.layers import LayerAddress, choose_layer, opened_l
 
 _NO_CRS = re.compile(r'LOCAL_CS|ENGCRS|\w+\["Undefined')
 """How a GeoPackage says that it has no CRS."""
+_POINTERS = ("OGR_VRT", "GDALG", "WFS")
+"""Drivers whose data lie elsewhere, where an edit would go unseen."""
 
 
 def read_ogr(file: VectorFile, wanted: Wanted) -> Sheet:
@@ -32,23 +34,42 @@ def read_ogr(file: VectorFile, wanted: Wanted) -> Sheet:
         opened_layers(file.path, file.layer) as layers,
     ):
         address = choose_layer(file, layers)
-        info = pyogrio.read_info(address.dataset, address.layer, encoding=file.encoding)
-        fields = info["fields"].tolist()
-        columns = [name for name in fields if wanted(name)]
-        _check_condition(file, [*fields, info["fid_column"], "fid"])
-        _check_size(file, address, info, len(columns) + 1)
-        with _batches(file, address, columns=columns, return_fids=True) as batches:
-            table = batches.read_all()
-        table.validate(full=True)
-        rows = _row_numbers(file, address, table.column(0).to_numpy())
+        shown = f"{file.path}, layer {address.layer!r}" if len(layers) > 1 else file.path
+        if not address.dataset.lower().endswith(".shp"):
+            return _read(file.model_copy(update={"encoding": None}), address, wanted, shown)
+        try:
+            return _read(file, address, wanted, shown)
+        except (UnicodeError, pa.ArrowInvalid):
+            # A Shapefile without a .cpg does not say its encoding. Old ones are in this one.
+            return _read(file.model_copy(update={"encoding": "cp1252"}), address, wanted, shown)
+
+
+def _read(file: VectorFile, address: LayerAddress, wanted: Wanted, shown: str) -> Sheet:
+    info = pyogrio.read_info(address.dataset, address.layer, encoding=file.encoding)
+    if info["driver"] in _POINTERS:
+        raise InputError(f"{file.path} only points to other files. Give the path of the data.")
+    fields = info["fields"].tolist()
+    columns = [name for name in fields if wanted(name)]
+    _check_condition(file, [*fields, info["fid_column"], "fid"])
+    if info["driver"] == "FlatGeobuf" and file.bounds and not _any_within(address, file.bounds):
+        # Given bounds that hold no row, its driver returns a whole batch of empty ones.
+        file = file.model_copy(update={"bounds": None, "where": "0 = 1"})
+    _check_size(file, address, info, len(columns) + 1)
+    with _batches(file, address, columns=columns, return_fids=True) as batches:
+        table = batches.read_all()
+    table.validate(full=True)
+    rows = _row_numbers(file, address, table.column(0).to_numpy())
     shapes = None
     if info["geometry_type"] is not None:
         shapes = _shape_column(tidy_name(table.column_names[-1]), info)
     if not info["fid_column"] or info["fid_column"] in fields:
         table = table.remove_column(0)
-    shown = f"{file.path}, layer {address.layer!r}" if len(layers) > 1 or file.layer else file.path
     unread = tuple(name for name in fields if name not in columns)
     return Sheet(shown, table, rows, declared_shapes=shapes, unread=unread)
+
+
+def _any_within(address: LayerAddress, bounds: Sequence[float]) -> bool:
+    return bool(len(pyogrio.raw.read(address.dataset, bbox=tuple(bounds), max_features=1)[2]))
 
 
 def _shape_column(name: str, info: dict[str, Any]) -> ShapeColumn:
@@ -101,7 +122,7 @@ def _row_numbers(file: VectorFile, address: LayerAddress, fids: Ints) -> Ints:
     first = fids
     if file.where or file.bounds:
         only_ids = {"columns": [], "read_geometry": False, "return_fids": True, "max_features": 1}
-        first = pyogrio.raw.read(address.dataset, layer=address.layer, **only_ids)[1]
+        first = pyogrio.raw.read(address.dataset, address.layer, file.encoding, **only_ids)[1]
     return fids + (0 in first)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -64,10 +65,7 @@ def _from_wkb(cells: pa.ChunkedArray) -> Array:
     if not (is_text(cells) or "binary" in str(cells.type)):
         return np.full(len(cells), None)
     values = cells.to_numpy(zero_copy_only=False)
-    try:
-        return shapely.from_wkb(values, on_invalid="fix")
-    except NotImplementedError:
-        return _straightened([v.hex() if isinstance(v, bytes) else v for v in values])
+    return _parsed(shapely.from_wkb, values)
 
 
 def _from_text(
@@ -85,10 +83,7 @@ def _from_text(
         return _from_wkb(cells), column
     codes = pc.struct_field(pc.extract_regex(cells, _SRID), "code").drop_null().unique()
     texts = pc.replace_substring_regex(cells, _SRID, "").to_numpy(zero_copy_only=False)
-    try:
-        shapes = shapely.from_wkt(texts, on_invalid="fix")
-    except NotImplementedError:
-        shapes = _straightened(list(texts))
+    shapes = _parsed(shapely.from_wkt, texts)
     return shapes, _with_srid(sheet, column, codes.cast(pa.int64()).to_numpy())
 
 
@@ -103,15 +98,37 @@ def _with_srid(sheet: Sheet, column: ShapeColumn, srids: Array) -> ShapeColumn:
     return replace(column, stated_crs=column.stated_crs or codes[0]) if codes else column
 
 
-def _straightened(texts: list[str | None]) -> Array:
-    """Shapely has no curves. GDAL makes lines of them when it reads WKT or WKB from a CSV."""
-    import pyogrio  # slow to import, and curves are rare
+def _parsed(parse: Callable[..., Array], cells: Array) -> Array:
+    """What Shapely has no type for goes through GDAL: curves, and the surfaces of 3D models."""
+    try:
+        shapes = parse(cells, on_invalid="fix")
+    except NotImplementedError:
+        shapes = np.full(len(cells), None)
+    if (failed := shapely.is_missing(shapes) & cells.astype(bool)).any():
+        shapes[failed] = _through_gdal(
+            [c.hex() if isinstance(c, bytes) else c for c in cells[failed]]
+        )
+    return shapes
+
+
+def _through_gdal(texts: list[str]) -> Array:
+    """GDAL reads WKT and WKB from a CSV file, and pyogrio then makes lines of the curves."""
+    import pyogrio  # slow to import, and such shapes are rare
 
     with TemporaryDirectory() as scratch:
-        path = Path(scratch, "curves.csv")
+        path = Path(scratch, "shapes.csv")
         pyarrow.csv.write_csv(pa.table({"shape": texts, "row": range(len(texts))}), path)
-        wkb = pyogrio.raw.read(path, columns=[], GEOM_POSSIBLE_NAMES="shape", MAX_LINE_SIZE=-1)[2]
-    return shapely.from_wkb(wkb, on_invalid="fix")
+        *_, wkb, [wkt] = pyogrio.raw.read(
+            path,
+            sql="SELECT OGR_GEOM_WKT FROM shapes",
+            GEOM_POSSIBLE_NAMES="shape",
+            MAX_LINE_SIZE=-1,
+        )
+    shapes = shapely.from_wkb(wkb, on_invalid="fix")
+    for row in np.flatnonzero(shapely.is_missing(shapes) & wkt.astype(bool)):
+        faces = re.sub("POLYHEDRALSURFACE|TIN", "MULTIPOLYGON", wkt[row])
+        shapes[row] = shapely.from_wkt(faces.replace("TRIANGLE", "POLYGON"), on_invalid="fix")
+    return shapes
 
 
 def has_shape(shapes: Array) -> Mask:
@@ -130,5 +147,7 @@ def repaired(shapes: Array) -> tuple[Array, int]:
     raised = shapely.has_z(shapes) | shapely.has_m(shapes)
     shapes[raised] = shapely.force_2d(shapes[raised])
     invalid = ~shapely.is_valid(shapes)
-    shapes[invalid] = shapely.make_valid(shapes[invalid], method="structure")
+    valid = shapely.make_valid(shapes[invalid], method="structure", keep_collapsed=False)
+    # A polygon that has collapsed to a line or a point still has a position.
+    shapes[invalid] = np.where(has_shape(valid), valid, shapely.convex_hull(shapes[invalid]))
     return shapes, int(invalid.sum())
