@@ -6,55 +6,51 @@ from snakemake.utils import min_version
 
 min_version("9.27")
 
-HOME = Path(workflow.basedir)
+DEFAULTS = Path(workflow.basedir) / "config.yaml"
 
 
-configfile: HOME / "config.yaml"
+configfile: DEFAULTS
 
 
-if Path("config.yaml").exists() and not Path("config.yaml").samefile(HOME / "config.yaml"):
+if Path("config.yaml").exists() and not Path("config.yaml").samefile(DEFAULTS):
 
     configfile: "config.yaml"
 
 
+# What the stages share. They do not depend on one another, or on their order.
 include: "rules/common.smk"
-include: "rules/settings.smk"
-include: "rules/features.smk"
+include: "rules/reading.smk"
+include: "rules/landsat.smk"
 include: "rules/model.smk"
 include: "rules/harness.smk"
+include: "rules/audit.smk"
 include: "rules/protocol.smk"
 include: "rules/mapping.smk"
-include: "rules/audit.smk"
 include: "rules/report.smk"
-include: "rules/figures.smk"
 include: "rules/lifecycle.smk"
 
 
-# Snakemake overlooks a missing file between two that exist, so targets name those files too.
 rule all:
     default_target: True
     input:
-        SUMMARY_FILES,
-        MAP_FILES if WANTS_MAP else [],
-        SUBMISSION_FILES,
-        REPORT_FILES,
+        target("all"),
 
 
 rule summary:
     input:
-        SUMMARY_FILES,
+        target("summary"),
 
 
 rule predict:
     input:
-        predict_files,
+        target("predict"),
 
 
 rule suggest:
     input:
-        SUGGEST_FILES,
+        target("suggest"),
 
 
 rule crops:
     input:
-        CROPS_FILES,
+        target("crops"),

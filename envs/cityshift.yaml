@@ -15,7 +15,9 @@ dependencies:
   - numpy >=2.2
   - pandas >=2.2
   - planetary-computer >=1.0
+  - platformdirs >=4
   - pooch >=1.8
+  - psutil >=5.9
   - pyarrow >=18
   - pydantic >=2.9
   - pyogrio >=0.11

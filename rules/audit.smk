@@ -1,78 +1,79 @@
 # How much leaky folds flatter a model, and how far apart the two cities are.
 
-AUDIT = f"{OUT}/audit/{{scheme}}/fold={{fold}}.npz"
-AUDIT_FILES = [
-    *expand(AUDIT, scheme=["random", "blocks"], fold=range(N_FOLDS)),
-    AUDIT.format(scheme="region", fold=0),
-]
-SHIFT = f"{OUT}/audit/shift.npz"
-
-declare("audit", "audit_fold", MODEL_CODE, model=RUN.model)
-declare("audit", "diagnose_shift")
-declare("../crops", "audit_crops", crops_per_image=[1, 3, 9], replicates=8)
-CROPS_FILES = [*multiext("results/crops/summary", ".csv", ".parquet"), *settings_under("..")]
+from cityshift.workflow import layout
 
 
 rule audit_fold:
     input:
-        source=SOURCE_ALIGNED,
-        labels=SOURCE_LABELS,
-        folds=FOLDS,
-        settings=settings("audit", "audit_fold"),
+        LEDGER.inputs(
+            "audit_fold",
+            source=layout.ALIGNED.of(city="source"),
+            labels=layout.LABELS.of(city="source"),
+            folds=layout.FOLDS,
+        ),
     output:
-        confusion=AUDIT,
+        confusion=layout.AUDIT,
     log:
-        f"{LOGS}/audit_fold/{{scheme}}_{{fold}}.log",
-    benchmark:
-        f"{LOGS}/audit_fold/{{scheme}}_{{fold}}.tsv"
+        layout.log("audit_fold/{scheme}_{fold}"),
     priority: 15
     conda:
         ENV
+    threads: fair_share
     resources:
         mem_mb=memory(400, 4),
         runtime=minutes(0.1),
-    script:
-        "../workflow_scripts/audit_fold.py"
+    params:
+        script=LEDGER.script(
+            "audit_fold",
+            code=lambda job: job.plan.model_code,
+            model=lambda job: job.plan.model,
+        ),
+    shell:
+        RUN_SCRIPT
 
 
 rule diagnose_shift:
     input:
-        source=SOURCE_FEATURES,
-        target=TARGET_FEATURES,
-        source_aligned=SOURCE_ALIGNED,
-        target_aligned=TARGET_ALIGNED,
-        folds=FOLDS,
-        settings=settings("audit", "diagnose_shift"),
+        LEDGER.inputs(
+            "diagnose_shift",
+            source=layout.FEATURES.of(city="source"),
+            target=layout.FEATURES.of(city="target"),
+            source_aligned=layout.ALIGNED.of(city="source"),
+            target_aligned=layout.ALIGNED.of(city="target"),
+            folds=layout.FOLDS,
+        ),
     output:
-        shift=SHIFT,
+        shift=layout.SHIFT,
     log:
-        f"{LOGS}/diagnose_shift.log",
-    benchmark:
-        f"{LOGS}/diagnose_shift.tsv"
+        layout.log("diagnose_shift"),
     priority: 15
     conda:
         ENV
+    threads: fair_share
     resources:
         mem_mb=memory(500, 3),
         runtime=minutes(0.02),
-    script:
-        "../workflow_scripts/diagnose_shift.py"
+    params:
+        script=LEDGER.script("diagnose_shift"),
+    shell:
+        RUN_SCRIPT
 
 
 rule audit_crops:
     input:
-        settings=settings("../crops", "audit_crops"),
+        LEDGER.inputs("audit_crops"),
     output:
-        tables=multiext("results/crops/summary", ".csv", ".parquet"),
-        figures=multiext("results/crops/crops", ".png", ".pdf"),
+        tables=expand(layout.CROPS_TABLE, suffix=["csv", "parquet"]),
+        figures=expand(layout.CROPS_FIGURE, suffix=["png", "pdf"]),
     log:
-        "logs/crops/audit_crops.log",
-    benchmark:
-        "logs/crops/audit_crops.tsv"
+        layout.log("audit_crops").of(dataset="crops"),
     conda:
         ENV
+    threads: fair_share
     resources:
         mem_mb=memory(600, 0),
         runtime=minutes(0.02),
-    script:
-        "../workflow_scripts/audit_crops.py"
+    params:
+        script=LEDGER.script("audit_crops", crops_per_image=[1, 3, 9], replicates=8),
+    shell:
+        RUN_SCRIPT

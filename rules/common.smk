@@ -1,29 +1,28 @@
-# The checked config, and the helpers that every stage uses.
+# What every rule is made of. docs/development.md walks through one.
+#
+#   CONFIG   the checked config
+#   PLANS    each data set of this run, by name: its settings, and which jobs it gets
+#   LEDGER   takes a rule's inputs and settings, and decides by content which jobs are out of date
 
-import json
-import marshal
-import os
+import re
+import shlex
 import sys
+from pathlib import Path
 
-# Jobs must run the package that lies beside these rules, even if another copy is installed.
-SCRIPTS = HOME / "workflow_scripts"
-sys.path.insert(0, str(SCRIPTS))
-os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [str(SCRIPTS), os.getenv("PYTHONPATH")])))
+from snakemake.settings.types import DeploymentMethod, SharedFSUsage
 
-# On a full disk Python can cache half a module, and then fails to import it for good.
-if workflow.is_main_process:
-    for bytecode in SCRIPTS.rglob(f"*.{sys.implementation.cache_tag}.pyc"):
-        try:
-            marshal.loads(bytecode.read_bytes()[16:])  # past the header
-        except EOFError:
-            bytecode.unlink(missing_ok=True)
+# The package beside these rules is the one to use, even if another copy is installed.
+sys.path.insert(0, str(Path(workflow.basedir) / "workflow_scripts"))
 
-from cityshift.config.code import files_of, source_file
 from cityshift.config.model import NAME
-from cityshift.config.run import CHOSEN, resolve
+from cityshift.config.run import resolve
 from cityshift.core.errors import InputError
-from cityshift.workflow.identity import FileFacts, code_hash, digest
-from cityshift.config.plugins import Reference
+from cityshift.workflow import layout, resources as sizing, targets
+from cityshift.workflow.checksums import Checksums
+from cityshift.workflow.identity import SCRIPTS
+from cityshift.workflow.ledger import Ledger
+from cityshift.workflow.plan import plan
+from cityshift.workflow.support import check_support
 
 
 def or_stop(function, *args):
@@ -34,112 +33,68 @@ def or_stop(function, *args):
         sys.exit(f"cityshift: {error}")
 
 
-RUN = or_stop(resolve, config)
-CONFIG, DATASET = RUN.config, RUN.dataset
-OUT, LOGS = f"results/{RUN.name}", f"logs/{RUN.name}"
-ENV = str(HOME / "envs" / "cityshift.yaml")
-FACTS = FileFacts(Path(".snakemake/cityshift"))
-CHECKSUMS = {key: FACTS.checksum(path) for key, path in RUN.files.items()}
-CITIES = ("source", "target")
-SETTINGS = {}  # the text of each settings file, by its path
-SETTINGS_OF = {}  # the path of each settings file, by its job's folder and script
+def load_plans(checksums):
+    settings = workflow.storage_settings
+    shared = SharedFSUsage.INPUT_OUTPUT in settings.shared_fs_usage
+    check_support(shared and not settings.default_storage_provider)
+    return {run.name: plan(run, checksums) for run in resolve(config)}
 
 
-def declare(folder, script, code=(), **values):
-    """Give the jobs that run `script` for `folder` an identity: their settings and their code.
+checksums = Checksums()
+PLANS = or_stop(load_plans, checksums)
+CONFIG = next(iter(PLANS.values())).config
+LEDGER = Ledger(
+    PLANS,
+    checksums,
+    deciding=workflow.is_main_process,
+    is_forcing=lambda: bool(workflow.dag_settings.forcerun),
+)
 
-    The identity is the name of a small file that those jobs take as an input. Unlike `params`, it
-    is still compared after a failed run, and when `.snakemake` is gone.
-    """
-    text = json.dumps(
-        {"code": code_hash([SCRIPTS / f"{script}.py", *code]), **values}, sort_keys=True
-    )
-    path = os.path.normpath(f"{OUT}/{folder}/.settings/{script}-{digest(text)}.json")
-    SETTINGS[path], SETTINGS_OF[folder, script] = text, path
-
-
-def settings(folder, script):
-    """The input that `declare` made. `folder` may hold wildcards."""
-    return lambda wildcards: SETTINGS_OF[folder.format_map(wildcards), script]
-
-
-def settings_under(*folders):
-    return [path for (folder, _), path in SETTINGS_OF.items() if folder.split("/")[0] in folders]
+ENV = str(Path(workflow.basedir) / "envs" / "cityshift.yaml")
+in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+runner = shlex.join(["python" if in_conda else sys.executable, str(SCRIPTS / "_run.py")])
+# Unlike `script:`, this works where Python's path has a space, and a script's time plays no part.
+RUN_SCRIPT = runner.replace("{", "{{").replace("}", "}}") + " <<<{params.script:q} >{log:q} 2>&1"
 
 
-def users_files(prefix):
-    """Their checksums are in the settings, so their modification times must not count."""
-    return lambda _: [ancient(path) for key, path in RUN.files.items() if key.startswith(prefix)]
+def datasets_where(condition):
+    """A constraint on the wildcard `dataset`: those whose plan meets the condition."""
+    return "|".join(re.escape(name) for name in PLANS if condition(PLANS[name])) or "(?!)"
+
+
+def rule_for(dataset, name):
+    """The name of a rule that is made anew for each data set, because its outputs differ."""
+    return name if len(PLANS) == 1 else f"{name}_{list(PLANS).index(dataset) + 1}"
+
+
+def target(name):
+    """The input of one of the named targets."""
+
+    def files(_):
+        final = or_stop(targets.final_files, name, PLANS.values())
+        logger.info(f"Target: {name}", extra={"ending": targets.ending(final)})
+        return final
+
+    return files
 
 
 def memory(base_mb, per_input_mb):
-    """Grows with the input, and doubles with each retry."""
-
-    def mem_mb(_, input, attempt):
-        wrappers_mb = 0 if workflow.local_exec else 300  # a cluster job holds two Snakemakes too
-        return int(wrappers_mb + base_mb + per_input_mb * input.size_mb) << (attempt - 1)
-
-    return mem_mb
+    base_mb += 0 if workflow.local_exec else sizing.CLUSTER_OVERHEAD_MB
+    return lambda _, input, attempt: sizing.request(base_mb, per_input_mb, input, attempt)
 
 
 def minutes(per_input_mb):
-    return lambda _, input, attempt: int(10 + per_input_mb * input.size_mb) << (attempt - 1)
+    return lambda _, input, attempt: sizing.request(10, per_input_mb, input, attempt)
 
 
-def checksums(*prefixes):
-    return {key: value for key, value in CHECKSUMS.items() if key.startswith(prefixes)}
-
-
-def label_coverage():
-    if IS_TABLE:
-        from cityshift.readers.table.cities import label_coverage
-
-        return label_coverage(DATASET)
-    from cityshift.readers.landsat.city import label_coverage
-
-    return label_coverage(DATASET.target.path)
-
-
-def decision_inputs(method):
-    """What deciding for a method needs. Only one that says `chosen` waits for a verdict."""
-    verdicts = {"strategy": CHOSEN_STRATEGY, "smoothing": CHOSEN_SMOOTHING}
-    chosen = {key: path for key, path in verdicts.items() if RUN.methods[method][key] == CHOSEN}
-    return {"regimes": REGIMES, "aligned": TARGET_ALIGNED, **chosen}
-
-
-def decision_code(method):
-    strategy = RUN.methods[method]["strategy"]
-    return [] if strategy == CHOSEN else files_of("strategies", strategy)
-
-
-def draw_files(split):
-    return [
-        DRAWS.format(split=split, n=n, first=b[0], last=b[-1]) for n, b in PROTOCOL.cells(split)
-    ]
-
-
-def shard_files(adapter, split):
-    return [
-        SHARD.format(adapter=adapter, split=split, n=n, repeat=repeat)
-        for n, batch in PROTOCOL.cells(split)
-        for repeat in batch
-    ]
-
-
-def predict_files(_):
-    if not CAN_MAP:
-        sys.exit(f"cityshift: predict.method: {RECOMMENDED!r} is not among the methods.")
-    return [*PREDICTION, *SUBMISSION_FILES, *settings_under(*UPSTREAM, "contexts", "predict")]
-
-
-def reported(pattern, category, names, *suffixes):
-    """Outputs that `snakemake --report` shows."""
-    keys = [{"name": name, "suffix": suffix} for name in names for suffix in suffixes]
-    return [report(pattern.format(**key), category=category, labels=key) for key in keys]
+def fair_share(_, input):
+    """A rule's `threads`. Scripts use one, but claim more if `--cores` overstates the machine."""
+    return sizing.cores_to_claim(workflow.cores, input) if workflow.local_exec else 1
 
 
 wildcard_constraints:
-    city="source|target",
+    dataset=datasets_where(lambda plan: True),
+    city=r"source\d*|target",
     split="official|district",
     strategy=NAME,
     adapter=NAME,

@@ -1,85 +1,77 @@
 # The shift harness: strategies and smoothing are judged on the source alone.
 
-CELLS = f"{OUT}/harness/strategies/{{strategy}}/cells.npz"
-ALL_CELLS = expand(CELLS, strategy=RUN.strategies)
-SMOOTHING_CELLS = f"{OUT}/harness/smoothing.npz"
-CHOSEN_STRATEGY = f"{OUT}/summary/chosen_strategy.json"
-CHOSEN_SMOOTHING = f"{OUT}/harness/chosen_smoothing.json"
-HARNESS = CONFIG.harness.model_dump(include={"repeats", "concentration", "seed"})
-
-for name, strategy in RUN.strategies.items():
-    declare(
-        f"harness/strategies/{name}",
-        "score_harness",
-        files_of("strategies", strategy),
-        strategy=strategy,
-        harness=HARNESS,
-    )
-declare(
-    "harness",
-    "choose_smoothing",
-    **CONFIG.harness.model_dump(include={"spacings", "alphas"}),
-    **HARNESS,
-)
-declare("summary", "choose_strategy", strategies=list(RUN.strategies.items()))
+from cityshift.config.code import files_of
+from cityshift.workflow import layout
 
 
 rule score_harness:
     input:
-        regimes=REGIMES,
-        settings=settings("harness/strategies/{strategy}", "score_harness"),
+        LEDGER.inputs("score_harness", regimes=layout.REGIMES),
     output:
-        cells=CELLS,
+        trials=layout.STRATEGY_TRIALS,
     log:
-        f"{LOGS}/score_harness/{{strategy}}.log",
-    benchmark:
-        f"{LOGS}/score_harness/{{strategy}}.tsv"
+        layout.log("score_harness/{strategy}"),
     conda:
         ENV
+    threads: fair_share
     resources:
         mem_mb=memory(300, 10),
         runtime=minutes(0.2),
-    script:
-        "../workflow_scripts/score_harness.py"
+    params:
+        script=LEDGER.script(
+            "score_harness",
+            code=lambda job: files_of("strategies", job.plan.strategies[job.strategy]),
+            strategy=lambda job: job.plan.strategies[job.strategy],
+            harness=CONFIG.harness.model_dump(include={"repeats", "concentration", "seed"}),
+        ),
+    shell:
+        RUN_SCRIPT
 
 
 rule choose_strategy:
     input:
-        cells=ALL_CELLS,
-        settings=settings("summary", "choose_strategy"),
+        LEDGER.inputs(
+            "choose_strategy",
+            trials=lambda job: [
+                layout.STRATEGY_TRIALS.of(strategy=s) for s in job.plan.strategies
+            ],
+        ),
     output:
-        chosen=CHOSEN_STRATEGY,
+        chosen=layout.CHOSEN_STRATEGY,
     log:
-        f"{LOGS}/choose_strategy.log",
-    benchmark:
-        f"{LOGS}/choose_strategy.tsv"
+        layout.log("choose_strategy"),
     priority: 30
     localrule: True
     conda:
         ENV
+    threads: fair_share
     resources:
         mem_mb=memory(300, 1),
         runtime=minutes(0.02),
-    script:
-        "../workflow_scripts/choose_strategy.py"
+    params:
+        script=LEDGER.script("choose_strategy", strategies=lambda job: job.plan.strategies),
+    shell:
+        RUN_SCRIPT
 
 
 rule choose_smoothing:
     input:
-        regimes=REGIMES,
-        settings=settings("harness", "choose_smoothing"),
+        LEDGER.inputs("choose_smoothing", regimes=layout.REGIMES),
     output:
-        cells=SMOOTHING_CELLS,
-        chosen=CHOSEN_SMOOTHING,
+        trials=layout.SMOOTHING_TRIALS,
+        chosen=layout.CHOSEN_SMOOTHING,
     log:
-        f"{LOGS}/choose_smoothing.log",
-    benchmark:
-        f"{LOGS}/choose_smoothing.tsv"
+        layout.log("choose_smoothing"),
     priority: 5
     conda:
         ENV
+    threads: fair_share
     resources:
         mem_mb=memory(500, 30),
         runtime=minutes(0.2),
-    script:
-        "../workflow_scripts/choose_smoothing.py"
+    params:
+        script=LEDGER.script(
+            "choose_smoothing", **CONFIG.harness.model_dump(exclude={"folds", "strength"})
+        ),
+    shell:
+        RUN_SCRIPT

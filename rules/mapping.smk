@@ -1,165 +1,169 @@
 # From a few labels to a map, the next labels worth getting, and the challenge's submission.
 
-SHOTS = f"{OUT}/predict/shots.npz"
-PREDICTION = multiext(f"{OUT}/predict/target", ".csv", ".parquet")
-MAP_QUALITY = f"{OUT}/predict/quality.md"
-SUGGESTIONS = f"{OUT}/suggest/next.csv"
-PRISTINE_SUGGESTIONS = f"{OUT}/suggest/.next.csv"
-SUBMISSION = f"{OUT}/predict/submission/target_n={{n}}.csv"
-SOURCE_SUBMISSION = f"{OUT}/predict/submission/source.csv"
-RECOMMENDED = CONFIG.predict.method
-CAN_MAP = RECOMMENDED in RUN.methods
-WANTS_MAP = CAN_MAP and (COVERAGE != "all" or bool(DATASET.labels))
-NOTICE = {"dataset": RUN.name, "simulated": RUN.simulated}
+import re
 
-declare("predict", "read_shots", files=DATASET.labels, checksums=checksums("labels"))
-declare("suggest", "suggest_labels", count=CONFIG.suggest.count, seed=PROTOCOL.seed)
-if "cityshift" not in RUN.adapters:  # `suggest` is built on its context
-    adapter = {"kind": "cityshift"}
-    declare("contexts/cityshift", "prepare_context", files_of("adapters", adapter), adapter=adapter)
-
-UPSTREAM = ("raw", "features", "aligned", "folds", "model")
-SUGGEST_FILES = [
-    SUGGESTIONS,
-    CONTEXT.format(adapter="cityshift"),
-    *settings_under(*UPSTREAM, "suggest"),
-    SETTINGS_OF["predict", "read_shots"],
-    SETTINGS_OF["contexts/cityshift", "prepare_context"],
-]
-SUBMISSION_FILES = []
-if "source.test" in RUN.files:
-    SUBMISSION_FILES.append(SOURCE_SUBMISSION)
-    declare("predict", "submit_source")
+from cityshift.config.code import files_of
+from cityshift.workflow import layout
 
 
-MAP_FILES = [*PREDICTION, *SUGGEST_FILES]
+def decision_inputs(job):
+    return job.plan.decision_inputs(CONFIG.predict.method)
+
+
+def map_method(job):
+    return job.plan.methods[CONFIG.predict.method]
 
 
 rule read_shots:
     input:
-        files=users_files("labels"),
-        labels=[] if DATASET.labels else TARGET_LABELS,
-        classes=SOURCE_LABELS,
-        rows=TARGET_ROWS,
-        settings=settings("predict", "read_shots"),
+        LEDGER.inputs(
+            "read_shots",
+            files=lambda job: job.plan.files_of("labels"),
+            labels=layout.LABELS.of(city="target"),
+            rows=layout.ROWS.of(city="target"),
+        ),
     output:
-        shots=SHOTS,
+        shots=layout.SHOTS,
     log:
-        f"{LOGS}/read_shots.log",
-    benchmark:
-        f"{LOGS}/read_shots.tsv"
+        layout.log("read_shots"),
     priority: 90
     localrule: True
     conda:
         ENV
+    threads: fair_share
     resources:
         mem_mb=memory(400, 20),
         runtime=minutes(0.02),
-    script:
-        "../workflow_scripts/read_shots.py"
+    params:
+        script=LEDGER.script("read_shots", files=lambda job: job.plan.dataset.labels),
+    shell:
+        RUN_SCRIPT
+
+
+for name, plan in PLANS.items():
+
+    rule:
+        name:
+            rule_for(name, "predict_map")
+        input:
+            LEDGER.inputs(
+                "predict_map",
+                decision_inputs,
+                context=lambda job: layout.CONTEXT.of(adapter=map_method(job)["adapter"]),
+                shots=layout.SHOTS,
+                features=layout.FEATURES.of(city="target"),
+                rows=layout.ROWS.of(city="target"),
+            ),
+        output:
+            **layout.MAP_TABLES,
+            **(layout.MAP_RASTERS if plan.grid else layout.MAP_POINTS),
+            quality=layout.MAP_QUALITY,
+        log:
+            layout.log("predict_map"),
+        wildcard_constraints:
+            dataset=re.escape(name),
+        conda:
+            ENV
+        threads: fair_share
+        resources:
+            mem_mb=memory(800, 4),
+            runtime=minutes(0.1),
+        params:
+            script=LEDGER.script(
+                "predict_map",
+                code=lambda job: [
+                    *job.plan.decision_code(CONFIG.predict.method),
+                    *files_of("adapters", job.plan.map_adapter),
+                ],
+                name=CONFIG.predict.method,
+                method=map_method,
+                adapter=lambda job: job.plan.map_adapter,
+                simulated=lambda job: job.plan.simulated,
+            ),
+        shell:
+            RUN_SCRIPT
 
 
 rule suggest_labels:
     input:
-        context=CONTEXT.format(adapter="cityshift"),
-        shots=SHOTS,
-        features=TARGET_FEATURES,
-        settings=settings("suggest", "suggest_labels"),
+        LEDGER.inputs(
+            "suggest_labels",
+            context=layout.CONTEXT.of(adapter="cityshift"),
+            shots=layout.SHOTS,
+            features=layout.FEATURES.of(city="target"),
+        ),
     output:
-        suggestions=SUGGESTIONS,
-        pristine=PRISTINE_SUGGESTIONS,
+        suggested=layout.SUGGESTED,
     log:
-        f"{LOGS}/suggest_labels.log",
-    benchmark:
-        f"{LOGS}/suggest_labels.tsv"
+        layout.log("suggest_labels"),
     conda:
         ENV
+    threads: fair_share
     resources:
         mem_mb=memory(800, 4),
         runtime=minutes(0.05),
-    script:
-        "../workflow_scripts/suggest_labels.py"
+    params:
+        script=LEDGER.script(
+            "suggest_labels",
+            forms={"next_rows": layout.NEXT_ROWS},
+            count=CONFIG.suggest.count,
+            seed=CONFIG.protocol.seed,
+        ),
+    shell:
+        RUN_SCRIPT
 
 
 rule submit_source:
     input:
-        scores=SOURCE_SCORES,
-        calibration=CALIBRATION,
-        rows=SOURCE_ROWS,
-        settings=settings("predict", "submit_source"),
+        LEDGER.inputs(
+            "submit_source",
+            scores=layout.SOURCE_SCORES,
+            calibration=layout.CALIBRATION,
+            rows=layout.ROWS.of(city="source"),
+        ),
     output:
-        submission=SOURCE_SUBMISSION,
+        submission=layout.SOURCE_SUBMISSION,
     log:
-        f"{LOGS}/submit_source.log",
-    benchmark:
-        f"{LOGS}/submit_source.tsv"
+        layout.log("submit_source"),
     localrule: True
     conda:
         ENV
+    threads: fair_share
     resources:
         mem_mb=memory(400, 4),
         runtime=minutes(0.02),
-    script:
-        "../workflow_scripts/submit_source.py"
+    params:
+        script=LEDGER.script("submit_source"),
+    shell:
+        RUN_SCRIPT
 
 
-if CAN_MAP:
-    METHOD = RUN.methods[RECOMMENDED]
-    ADAPTER = RUN.adapters[METHOD["adapter"]]
-    declare(
-        "predict",
-        "predict_map",
-        [*decision_code(RECOMMENDED), *files_of("adapters", ADAPTER)],
-        name=RECOMMENDED,
-        method=METHOD,
-        adapter=ADAPTER,
-        **NOTICE,
-    )
-    MAP_FILES += settings_under("predict")
-    if "target.test" in RUN.files and SCORABLE:
-        SUBMISSION_FILES += expand(SUBMISSION, n=PROTOCOL.shots)
-        declare("predict", "submit_target", decision_code(RECOMMENDED), method=METHOD)
-
-    rule predict_map:
-        input:
-            **decision_inputs(RECOMMENDED),
-            context=CONTEXT.format(adapter=METHOD["adapter"]),
-            shots=SHOTS,
-            features=TARGET_FEATURES,
-            classes=SOURCE_LABELS,
-            settings=settings("predict", "predict_map"),
-        output:
-            tables=PREDICTION,
-            quality=MAP_QUALITY,
-        log:
-            f"{LOGS}/predict_map.log",
-        benchmark:
-            f"{LOGS}/predict_map.tsv"
-        conda:
-            ENV
-        resources:
-            mem_mb=memory(800, 4),
-            runtime=minutes(0.1),
-        script:
-            "../workflow_scripts/predict_map.py"
-
-    rule submit_target:
-        input:
-            **decision_inputs(RECOMMENDED),
-            shard=SHARD.format(adapter=METHOD["adapter"], split="official", n="{n}", repeat=0),
-            rows=TARGET_ROWS,
-            settings=settings("predict", "submit_target"),
-        output:
-            submission=SUBMISSION,
-        log:
-            f"{LOGS}/submit_target/{{n}}.log",
-        benchmark:
-            f"{LOGS}/submit_target/{{n}}.tsv"
-        localrule: True
-        conda:
-            ENV
-        resources:
-            mem_mb=memory(400, 1),
-            runtime=minutes(0.02),
-        script:
-            "../workflow_scripts/submit_target.py"
+rule submit_target:
+    input:
+        LEDGER.inputs(
+            "submit_target",
+            decision_inputs,
+            shard=lambda job: layout.SHARD.of(
+                adapter=map_method(job)["adapter"], split="official", repeat=0
+            ),
+            rows=layout.ROWS.of(city="target"),
+        ),
+    output:
+        submission=layout.TARGET_SUBMISSION,
+    log:
+        layout.log("submit_target/{n}"),
+    localrule: True
+    conda:
+        ENV
+    threads: fair_share
+    resources:
+        mem_mb=memory(400, 1),
+        runtime=minutes(0.02),
+    params:
+        script=LEDGER.script(
+            "submit_target",
+            code=lambda job: job.plan.decision_code(CONFIG.predict.method),
+            method=map_method,
+        ),
+    shell:
+        RUN_SCRIPT

@@ -1,125 +1,129 @@
 # Folds on the source, a model for each and one for all rows, and their calibration.
 
-FOLDS = f"{OUT}/folds/folds.npz"
-HELD_OUT = f"{OUT}/model/fold={{fold}}.npz"
-SOURCE_SCORES = f"{OUT}/model/scores.npz"
-PREDICTED = f"{OUT}/model/target.npz"
-CALIBRATION = f"{OUT}/model/calibration.npz"
-REGIMES = f"{OUT}/harness/regimes.npz"
-MODEL_FILES = [f"{OUT}/model/source.txt", PREDICTED, CALIBRATION, REGIMES]
-N_FOLDS = CONFIG.harness.folds
-MODEL_CODE = (
-    [source_file("model.classifier", Reference.parse(CONFIG.model.classifier))]
-    if CONFIG.model.classifier
-    else []
-)
-
-declare(
-    "folds",
-    "deal_folds",
-    n_folds=N_FOLDS,
-    block_m=DATASET.block_m,
-    buffer_m=DATASET.buffer_m,
-    seed=CONFIG.harness.seed,
-)
-declare("model", "fit_fold", MODEL_CODE, model=RUN.model, strength=CONFIG.harness.strength)
-declare("model", "fit_source", MODEL_CODE, model=RUN.model, coral=CONFIG.alignment.coral_rounds)
-declare("model", "calibrate_model", scaled=CONFIG.alignment.scale)
+from cityshift.workflow import layout
 
 
 rule deal_folds:
     input:
-        aligned=SOURCE_ALIGNED,
-        labels=SOURCE_LABELS,
-        target_rows=TARGET_ROWS,
-        settings=settings("folds", "deal_folds"),
+        LEDGER.inputs(
+            "deal_folds",
+            aligned=layout.ALIGNED.of(city="source"),
+            labels=layout.LABELS.of(city="source"),
+            target_rows=layout.ROWS.of(city="target"),
+        ),
     output:
-        folds=FOLDS,
+        folds=layout.FOLDS,
     log:
-        f"{LOGS}/deal_folds.log",
-    benchmark:
-        f"{LOGS}/deal_folds.tsv"
+        layout.log("deal_folds"),
     priority: 50
     localrule: True
     conda:
         ENV
+    threads: fair_share
     resources:
         mem_mb=memory(400, 0.5),
         runtime=minutes(0.02),
-    script:
-        "../workflow_scripts/deal_folds.py"
+    params:
+        script=LEDGER.script(
+            "deal_folds",
+            n_folds=CONFIG.harness.folds,
+            block_m=lambda job: job.plan.dataset.block_m,
+            buffer_m=lambda job: job.plan.dataset.buffer_m,
+            seed=CONFIG.harness.seed,
+        ),
+    shell:
+        RUN_SCRIPT
 
 
 rule fit_fold:
     input:
-        source=SOURCE_ALIGNED,
-        target=TARGET_ALIGNED,
-        labels=SOURCE_LABELS,
-        folds=FOLDS,
-        settings=settings("model", "fit_fold"),
+        LEDGER.inputs(
+            "fit_fold",
+            source=layout.ALIGNED.of(city="source"),
+            target=layout.ALIGNED.of(city="target"),
+            labels=layout.LABELS.of(city="source"),
+            folds=layout.FOLDS,
+        ),
     output:
-        model=f"{OUT}/model/fold={{fold}}.txt",
-        held_out=HELD_OUT,
+        model=layout.FOLD_MODEL,
+        held_out=layout.HELD_OUT,
     log:
-        f"{LOGS}/fit_fold/{{fold}}.log",
-    benchmark:
-        f"{LOGS}/fit_fold/{{fold}}.tsv"
+        layout.log("fit_fold/{fold}"),
     priority: 40
     conda:
         ENV
+    threads: fair_share
     resources:
         mem_mb=memory(400, 4),
         runtime=minutes(0.1),
-    script:
-        "../workflow_scripts/fit_fold.py"
+    params:
+        script=LEDGER.script(
+            "fit_fold",
+            code=lambda job: job.plan.model_code,
+            model=lambda job: job.plan.model,
+            strength=CONFIG.harness.strength,
+        ),
+    shell:
+        RUN_SCRIPT
 
 
 rule fit_source:
     input:
-        source=SOURCE_ALIGNED,
-        target=TARGET_ALIGNED,
-        labels=SOURCE_LABELS,
-        rows=SOURCE_ROWS,
-        folds=FOLDS,
-        settings=settings("model", "fit_source"),
+        LEDGER.inputs(
+            "fit_source",
+            source=layout.ALIGNED.of(city="source"),
+            target=layout.ALIGNED.of(city="target"),
+            labels=layout.LABELS.of(city="source"),
+            rows=layout.ROWS.of(city="source"),
+            folds=layout.FOLDS,
+        ),
     output:
-        model=f"{OUT}/model/source.txt",
-        scores=SOURCE_SCORES,
+        model=layout.SOURCE_MODEL,
+        scores=layout.SOURCE_SCORES,
     log:
-        f"{LOGS}/fit_source.log",
-    benchmark:
-        f"{LOGS}/fit_source.tsv"
+        layout.log("fit_source"),
     priority: 41
     conda:
         ENV
+    threads: fair_share
     resources:
         mem_mb=memory(400, 4),
         runtime=minutes(0.2),
-    script:
-        "../workflow_scripts/fit_source.py"
+    params:
+        script=LEDGER.script(
+            "fit_source",
+            code=lambda job: job.plan.model_code,
+            model=lambda job: job.plan.model,
+            coral_rounds=CONFIG.alignment.coral_rounds,
+        ),
+    shell:
+        RUN_SCRIPT
 
 
 rule calibrate_model:
     input:
-        held_out=expand(HELD_OUT, fold=range(N_FOLDS)),
-        scores=SOURCE_SCORES,
-        aligned=SOURCE_ALIGNED,
-        labels=SOURCE_LABELS,
-        settings=settings("model", "calibrate_model"),
+        LEDGER.inputs(
+            "calibrate_model",
+            held_out=[layout.HELD_OUT.of(fold=k) for k in range(CONFIG.harness.folds)],
+            scores=layout.SOURCE_SCORES,
+            aligned=layout.ALIGNED.of(city="source"),
+            labels=layout.LABELS.of(city="source"),
+        ),
     output:
-        calibration=CALIBRATION,
-        predicted=PREDICTED,
-        regimes=REGIMES,
+        calibration=layout.CALIBRATION,
+        predicted=layout.PREDICTED,
+        regimes=layout.REGIMES,
     log:
-        f"{LOGS}/calibrate_model.log",
-    benchmark:
-        f"{LOGS}/calibrate_model.tsv"
+        layout.log("calibrate_model"),
     priority: 40
     localrule: True
     conda:
         ENV
+    threads: fair_share
     resources:
         mem_mb=memory(400, 1),
         runtime=minutes(0.02),
-    script:
-        "../workflow_scripts/calibrate_model.py"
+    params:
+        script=LEDGER.script("calibrate_model", scaled=CONFIG.alignment.scale),
+    shell:
+        RUN_SCRIPT

@@ -1,174 +1,183 @@
-# The few-shot protocol. Only `draw_shots` and the two scoring rules read the target's labels.
+# The few-shot protocol. Of these rules, `draw_shots` and the two that score read the target's
+# labels. An adapter sees only the draws, which hold the labels of the shots and no others.
 
-PROTOCOL = CONFIG.protocol
-BLOCKS = f"{OUT}/draws/blocks.npz"
-DRAWS = f"{OUT}/draws/split={{split}}/n={{n}}/repeats={{first}}-{{last}}.parquet"
-CONTEXT = f"{OUT}/contexts/{{adapter}}/context.npz"
-SHARD = f"{OUT}/fewshot/{{adapter}}/split={{split}}/n={{n}}/repeat={{repeat}}.parquet"
-SCORES = f"{OUT}/scores/{{method}}/split={{split}}.npz"
-ZERO_SHOT = f"{OUT}/zero_shot/{{strategy}}/confusion.npz"
+from cityshift.config.code import files_of
+from cityshift.workflow import layout
 
 
-# The `starter` draws are one stream, in which each depends on all before it.
-STREAM = {"starter_shots": PROTOCOL.shots, "starter_repeats": PROTOCOL.repeats}
-declare("draws", "cut_blocks", buffer_m=DATASET.buffer_m)
-declare(
-    "draws",
-    "draw_shots",
-    seed=PROTOCOL.seed,
-    scheme=PROTOCOL.draws,
-    eval_subsample=PROTOCOL.eval_subsample,
-    **(STREAM if PROTOCOL.draws == "starter" else {}),
-)
-for name, adapter in RUN.adapters.items():
-    declare(f"contexts/{name}", "prepare_context", files_of("adapters", adapter), adapter=adapter)
-    declare(f"fewshot/{name}", "adapt_draws", files_of("adapters", adapter), adapter=adapter)
-for name, method in RUN.methods.items():
-    # The cells are named because a shorter list of inputs goes unseen without `.snakemake`.
-    declare(f"scores/{name}", "score_method", decision_code(name), method=method, cells=STREAM)
-for name, strategy in RUN.strategies.items():
-    declare(
-        f"zero_shot/{name}", "score_zero_shot", files_of("strategies", strategy), strategy=strategy
-    )
+def draw_files(job):
+    return [
+        layout.DRAWS.of(n=n, first=batch[0], last=batch[-1])
+        for n, batch in CONFIG.protocol.jobs(job.split)
+    ]
+
+
+def shard_files(job):
+    return [
+        layout.SHARD.of(adapter=job.plan.methods[job.method]["adapter"], n=n, repeat=repeat)
+        for n, batch in CONFIG.protocol.jobs(job.split)
+        for repeat in batch
+    ]
 
 
 rule cut_blocks:
     input:
-        aligned=TARGET_ALIGNED,
-        folds=FOLDS,
-        settings=settings("draws", "cut_blocks"),
+        LEDGER.inputs("cut_blocks", aligned=layout.ALIGNED.of(city="target"), folds=layout.FOLDS),
     output:
-        blocks=BLOCKS,
+        blocks=layout.BLOCKS,
     log:
-        f"{LOGS}/cut_blocks.log",
-    benchmark:
-        f"{LOGS}/cut_blocks.tsv"
+        layout.log("cut_blocks"),
     priority: 30
     localrule: True
     conda:
         ENV
+    threads: fair_share
     resources:
         mem_mb=memory(300, 0.5),
         runtime=minutes(0.02),
-    script:
-        "../workflow_scripts/cut_blocks.py"
+    params:
+        script=LEDGER.script("cut_blocks", buffer_m=lambda job: job.plan.dataset.buffer_m),
+    shell:
+        RUN_SCRIPT
 
 
 rule draw_shots:
     input:
-        labels=TARGET_LABELS,
-        blocks=BLOCKS,
-        settings=settings("draws", "draw_shots"),
+        LEDGER.inputs("draw_shots", labels=layout.LABELS.of(city="target"), blocks=layout.BLOCKS),
     output:
-        draws=DRAWS,
+        draws=layout.DRAWS,
     log:
-        f"{LOGS}/draw_shots/{{split}}_{{n}}_{{first}}-{{last}}.log",
-    benchmark:
-        f"{LOGS}/draw_shots/{{split}}_{{n}}_{{first}}-{{last}}.tsv"
+        layout.log("draw_shots/{split}_{n}_{first}-{last}"),
     priority: 30
     localrule: True
     conda:
         ENV
+    threads: fair_share
     resources:
         mem_mb=memory(300, 30),
         runtime=minutes(0.02),
-    script:
-        "../workflow_scripts/draw_shots.py"
+    params:
+        script=LEDGER.script("draw_shots", **CONFIG.protocol.sampling),
+    shell:
+        RUN_SCRIPT
 
 
 rule prepare_context:
     input:
-        source=SOURCE_FEATURES,
-        target=TARGET_FEATURES,
-        source_aligned=SOURCE_ALIGNED,
-        target_aligned=TARGET_ALIGNED,
-        labels=SOURCE_LABELS,
-        predicted=PREDICTED,
-        settings=settings("contexts/{adapter}", "prepare_context"),
+        LEDGER.inputs("prepare_context", lambda job: layout.transfer_files(job.plan.has_source)),
     output:
-        context=CONTEXT,
+        context=layout.CONTEXT,
     log:
-        f"{LOGS}/prepare_context/{{adapter}}.log",
-    benchmark:
-        f"{LOGS}/prepare_context/{{adapter}}.tsv"
+        layout.log("prepare_context/{adapter}"),
     priority: 30
     conda:
         ENV
+    threads: fair_share
     resources:
         mem_mb=memory(400, 4),
         runtime=minutes(0.05),
-    script:
-        "../workflow_scripts/prepare_context.py"
+    params:
+        script=LEDGER.script(
+            "prepare_context",
+            code=lambda job: files_of("adapters", job.plan.adapter(job.adapter)),
+            adapter=lambda job: job.plan.adapter(job.adapter),
+        ),
+    shell:
+        RUN_SCRIPT
 
 
-for shots, batch in [("0", range(1)), *((r"[1-9]\d*", batch) for batch in PROTOCOL.batches)]:
+# One job writes the shards of a block of repeats. Without shots, there is nothing to repeat.
+for shots, batch in [("0", range(1)), *((r"[1-9]\d*", b) for b in CONFIG.protocol.batches)]:
+    name = "adapt_without_shots" if shots == "0" else f"adapt_draws_{batch[0]}"
 
     rule:
         name:
-            "adapt_without_shots" if shots == "0" else f"adapt_draws_{batch[0]}"
+            name
         input:
-            context=CONTEXT,
-            draws=expand(DRAWS, first=batch[0], last=batch[-1], allow_missing=True),
-            settings=settings("fewshot/{adapter}", "adapt_draws"),
+            LEDGER.inputs(
+                name,
+                context=layout.CONTEXT,
+                draws=layout.DRAWS.of(first=batch[0], last=batch[-1]),
+            ),
         output:
-            shards=expand(SHARD, repeat=batch, allow_missing=True),
+            shards=[layout.SHARD.of(repeat=repeat) for repeat in batch],
         log:
-            f"{LOGS}/adapt_draws/{{adapter}}/{{split}}_{{n}}_{batch[0]}.log",
-        benchmark:
-            f"{LOGS}/adapt_draws/{{adapter}}/{{split}}_{{n}}_{batch[0]}.tsv"
+            layout.log(f"adapt_draws/{{adapter}}/{{split}}_{{n}}_{batch[0]}"),
         wildcard_constraints:
             n=shots,
         priority: 20
         conda:
             ENV
+        threads: fair_share
         resources:
             mem_mb=memory(600, 4),
             runtime=minutes(0.02 * len(batch)),
-        script:
-            "../workflow_scripts/adapt_draws.py"
+        params:
+            script=LEDGER.script(
+                name,
+                file="adapt_draws",
+                code=lambda job: files_of("adapters", job.plan.adapter(job.adapter)),
+                adapter=lambda job: job.plan.adapter(job.adapter),
+            ),
+        shell:
+            RUN_SCRIPT
 
 
 rule score_method:
     input:
-        unpack(lambda w: decision_inputs(w.method)),
-        shards=lambda w: shard_files(RUN.methods[w.method]["adapter"], w.split),
-        draws=lambda w: draw_files(w.split),
-        blocks=BLOCKS,
-        labels=TARGET_LABELS,
-        settings=settings("scores/{method}", "score_method"),
+        LEDGER.inputs(
+            "score_method",
+            lambda job: job.plan.decision_inputs(job.method),
+            shards=shard_files,
+            draws=draw_files,
+            blocks=layout.BLOCKS,
+            labels=layout.LABELS.of(city="target"),
+        ),
     output:
-        scores=SCORES,
+        scores=layout.SCORES,
     log:
-        f"{LOGS}/score_method/{{method}}/{{split}}.log",
-    benchmark:
-        f"{LOGS}/score_method/{{method}}/{{split}}.tsv"
-    priority: 10
+        layout.log("score_method/{method}/{split}"),
+    priority: 25
     conda:
         ENV
+    threads: fair_share
     resources:
         mem_mb=memory(500, 3),
         runtime=minutes(0.02),
-    script:
-        "../workflow_scripts/score_method.py"
+    params:
+        script=LEDGER.script(
+            "score_method",
+            code=lambda job: job.plan.decision_code(job.method),
+            method=lambda job: job.plan.methods[job.method],
+        ),
+    shell:
+        RUN_SCRIPT
 
 
 rule score_zero_shot:
     input:
-        predicted=PREDICTED,
-        regimes=REGIMES,
-        labels=TARGET_LABELS,
-        settings=settings("zero_shot/{strategy}", "score_zero_shot"),
+        LEDGER.inputs(
+            "score_zero_shot",
+            predicted=layout.PREDICTED,
+            regimes=layout.REGIMES,
+            labels=layout.LABELS.of(city="target"),
+        ),
     output:
-        confusion=ZERO_SHOT,
+        confusion=layout.ZERO_SHOT,
     log:
-        f"{LOGS}/score_zero_shot/{{strategy}}.log",
-    benchmark:
-        f"{LOGS}/score_zero_shot/{{strategy}}.tsv"
+        layout.log("score_zero_shot/{strategy}"),
     localrule: True
     conda:
         ENV
+    threads: fair_share
     resources:
         mem_mb=memory(300, 5),
         runtime=minutes(0.02),
-    script:
-        "../workflow_scripts/score_zero_shot.py"
+    params:
+        script=LEDGER.script(
+            "score_zero_shot",
+            code=lambda job: files_of("strategies", job.plan.strategies[job.strategy]),
+            strategy=lambda job: job.plan.strategies[job.strategy],
+        ),
+    shell:
+        RUN_SCRIPT

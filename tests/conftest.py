@@ -19,7 +19,8 @@ def golden():
 def finished(tmp_path_factory):
     """A tiny project after one whole run. Tests that change it take `project` instead."""
     built = Project.create(tmp_path_factory.mktemp("finished") / "mi ciudad ñ")
-    built.output = built.run("summary", cores=16).stdout
+    done = built.run("summary", cores=16)
+    built.output, built.console = done.stdout, done.stderr
     return built
 
 
@@ -31,3 +32,9 @@ def project(finished, tmp_path):
 @pytest.fixture(scope="session")
 def study():
     return cities.study()
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "finished" in item.fixturenames:
+            item.add_marker(pytest.mark.workflow)

@@ -12,7 +12,7 @@ from project import Project
 @contextmanager
 def running(project: Project, target: str = "summary") -> Iterator[subprocess.Popen[bytes]]:
     """A run in a process group of its own, none of which outlives the block."""
-    command = [*project.command(target), "--quiet", "rules"]
+    command = project.command(target)
     with (project.folder / "console.txt").open("w") as console:
         run = subprocess.Popen(
             command, cwd=project.folder, stdout=console, stderr=console, start_new_session=True

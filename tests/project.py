@@ -38,6 +38,7 @@ TINY = cities.QUICK | {
 class Project:
     folder: Path
     output: str = ""
+    console: str = ""
 
     @classmethod
     def create(cls, folder):
@@ -80,7 +81,7 @@ class Project:
         return [sys.executable, "-m", "snakemake", *arguments, *options]
 
     def run(self, *arguments, cores=2, fails=False):
-        command = [*self.command(*arguments, cores=cores), "--quiet", "rules"]
+        command = self.command(*arguments, cores=cores)
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
         assert bool(done.returncode) == fails, done.stdout[-3000:] + done.stderr[-5000:]
         return done
@@ -90,7 +91,7 @@ class Project:
         return subprocess.check_output(command, cwd=self.folder, text=True)
 
     def rerun(self, *arguments):
-        """Run, and return the results that were written, without the settings files."""
+        """Run, and return the results that were written, without the receipts."""
         before = self.times()
         self.run(*(arguments or ["summary"]))
         return {path for path, time in self.times().items() if before.get(path) != time}
@@ -100,7 +101,7 @@ class Project:
         return {
             str(path.relative_to(self.results)): path.stat().st_mtime_ns
             for path in files
-            if ".settings" not in path.parts
+            if ".receipts" not in path.parts
         }
 
     def table(self, name):

@@ -1,7 +1,9 @@
+from copy import deepcopy
+
 import pytest
+from snakemake.utils import update_config
 
 from cityshift import InputError
-from cityshift.api.settings import merged
 from cityshift.config.model import Config
 from cityshift.config.run import CHALLENGE_FILES, resolve, validated
 from project import SHIPPED
@@ -16,7 +18,9 @@ def empty_folder(tmp_path, monkeypatch):
 
 
 def run(**override):
-    return resolve(merged(SHIPPED, override))
+    config = deepcopy(SHIPPED)
+    update_config(config, override)
+    return resolve(config)[0]
 
 
 def test_the_shipped_config_states_every_default_of_the_model():
@@ -77,6 +81,11 @@ def test_null_removes_an_entry_and_text_becomes_numbers():
     assert not {"em_free", "argmax"} & set(resolved.strategies)
     assert resolved.strategies["s"]["shrink"] == 0.001
     assert (resolved.config.protocol.repeats, resolved.config.protocol.shots) == (3, [5, 25])
+
+
+def test_a_list_of_data_sets_gives_a_run_for_each():
+    runs = resolve(SHIPPED | {"dataset": ["simulated_full", "simulated", "simulated"]})
+    assert [each.name for each in runs] == ["simulated_full", "simulated"]
 
 
 def test_pinned_strategies_need_known_shares():

@@ -4,12 +4,11 @@ benchmarks/interruption.py does the same at random moments, and with a disk that
 """
 
 import fcntl
-import os
-import py_compile
 import time
 
 import pytest
 
+from cityshift.workflow.receipts import Receipt
 from interrupting import is_locked, kill, running
 
 SHARD = "fewshot/source_only/split=official/n=5/repeat=1.parquet"
@@ -70,6 +69,8 @@ def test_snakemake_is_killed_halfway_through_a_job(finished, troubled, with_jobs
         kill(run, with_jobs=with_jobs)
         assert eventually(lambda: not is_hanging(troubled)), "an orphan is still running"
     assert is_locked(troubled) and not (troubled.results / SHARD).exists()
+    log = troubled.read("logs/tiny/adapt_draws/source_only/official_5_0.log")
+    assert with_jobs or "the Snakemake that started it is gone" in log
 
     (troubled.folder / "hang").unlink()
     litter = (troubled.results / SHARD).with_name(".partial-1-repeat=1.parquet")
@@ -80,19 +81,20 @@ def test_snakemake_is_killed_halfway_through_a_job(finished, troubled, with_jobs
     assert troubled.numbers() == finished.numbers()
 
 
-def test_a_job_stops_when_a_later_run_replaces_its_settings(troubled):
+def test_a_job_stops_and_says_why_when_a_later_run_starts_it_again(troubled):
     (troubled.folder / "hang").touch()
-    with running(troubled, TARGET):
+    with running(troubled, TARGET) as run:
         assert eventually(lambda: is_hanging(troubled)), troubled.read("console.txt")
-        (settings,) = troubled.results.glob("fewshot/source_only/.settings/*.json")
-        settings.unlink()
-        assert eventually(lambda: not is_hanging(troubled))
+        (receipt,) = troubled.results.glob(".receipts/adapt_draws_0+source_only+5+*.json")
+        Receipt(identity="another attempt").write(receipt)
+        run.wait()
+    assert "a later run has started the same job" in troubled.read("console.txt")
 
 
 def test_the_disk_fills_halfway_through_a_job(finished, troubled):
     (troubled.folder / "little space").touch()
     console = troubled.run(TARGET, fails=True).stderr
-    assert "cannot write its log" in console and "disk space" in console.splitlines()[-2]
+    assert "disk space" in console.splitlines()[-2]
     assert not list((troubled.results / SHARD).parent.glob("*.parquet"))
 
     (troubled.folder / "little space").rename(troubled.folder / "no space")
@@ -106,15 +108,10 @@ def test_the_disk_fills_halfway_through_a_job(finished, troubled):
     assert troubled.numbers() == finished.numbers()
 
 
-def test_half_written_metadata_checksums_and_bytecode_change_nothing(project):
-    project.dry_run("summary")  # notes the checksums of this copy's files
+def test_half_written_metadata_and_checksums_change_nothing(project):
     notes = [*project.folder.glob(".snakemake/cityshift/*")]
     records = [*project.folder.glob(".snakemake/metadata/*")]
     assert notes and records
     for path in notes + records:
         path.write_bytes(b"")
-    bytecode = py_compile.compile(
-        project.folder / "workflow_scripts/cityshift/workflow/identity.py"
-    )
-    os.truncate(bytecode, 1000)
     assert project.rerun() == set()

@@ -45,7 +45,7 @@ def empty_folder(tmp_path, monkeypatch):
 def run(text=SHIPPED_TEXT, **override):
     config = yaml.safe_load(text)
     update_config(config, override)
-    return resolve(config)
+    return resolve(config)[0]
 
 
 def options(tmp_path, code, **given):
@@ -64,7 +64,7 @@ def options(tmp_path, code, **given):
 def test_a_classifier_gets_the_params_as_they_were_given(classifier, params, expected):
     settings = run(model={"classifier": classifier, "params": params}).model
     x = np.random.default_rng(0).normal(size=(30, 2))
-    assert expected in fit_model(x, np.arange(30) % 2, 2, settings).text()
+    assert expected in fit_model(x, np.arange(30) % 2, 2, settings).text(["a", "b"])
 
 
 def test_options_are_checked_when_annotations_are_text(tmp_path):

@@ -3,6 +3,7 @@
 import os
 import shutil
 
+import numpy as np
 import pytest
 
 import cities
@@ -17,6 +18,14 @@ def of_strategy(name):
     return {f"harness/strategies/{name}/cells.npz", f"zero_shot/{name}/confusion.npz"}
 
 
+def scramble_times(project):
+    files = [path for path in project.folder.rglob("*") if path.is_file()]
+    for path, time in zip(
+        files, np.random.default_rng(0).uniform(1e9, 3e9, len(files)), strict=True
+    ):
+        os.utime(path, (time, time))
+
+
 def shards(changed):
     return {path for path in changed if path.startswith("fewshot/")}
 
@@ -29,20 +38,33 @@ def shards_of(adapters, cells):
     }
 
 
-def test_nothing_reruns_after_no_change_a_touch_or_the_loss_of_metadata(project):
-    assert project.rerun() == set()
-    (project.folder / TARGET).touch()
-    (project.folder / PACKAGE / "core/metrics.py").touch()
+def test_nothing_reruns_after_a_copy_new_times_or_the_loss_of_metadata(project):
     project.edit(f"{PACKAGE}/strategies/em.py", "argmax(axis=1)", "argmax(1)")  # not in use
-    assert project.rerun() == set()
+    project.edit(f"{PACKAGE}/workflow/job.py", "Run again to continue", "Start again")
     shutil.rmtree(project.folder / ".snakemake")
-    assert project.rerun() == set()
+    scramble_times(project)
+    before = project.times()
+    done = project.run("summary")
+    assert project.times() == before and "Nothing to be done" in done.stderr
+    assert "results/tiny/summary/summary.md" in done.stdout
 
 
-@pytest.mark.parametrize("metadata", ["kept", "deleted"])
-def test_a_strategys_setting_reruns_its_scoring_alone(project, metadata):
-    if metadata == "deleted":
-        shutil.rmtree(project.folder / ".snakemake")
+def test_a_result_that_is_behind_is_made_again_whatever_its_time(project):
+    project.set("strategies", "logit_adj_tau0.5", "tau", 30)
+    project.run("results/tiny/harness/strategies/logit_adj_tau0.5/cells.npz")
+    shutil.rmtree(project.folder / ".snakemake")
+    for path in project.results.glob("summary/*"):
+        os.utime(path, (4e9, 4e9))
+    zero_shot = "zero_shot/logit_adj_tau0.5/confusion.npz"
+    assert outside_summary(project.rerun()) == {zero_shot}
+
+
+def test_a_forced_rerun_spreads_to_what_follows(project):
+    changed = project.rerun("summary", "--forcerun", "score_zero_shot")
+    assert {path.split("/")[0] for path in changed} == {"zero_shot", "summary"}
+
+
+def test_a_strategys_setting_reruns_its_scoring_alone(project):
     before = project.table("harness").set_index("strategy")["label"]
     project.set("strategies", "logit_adj_tau0.5", "tau", 30)
     assert outside_summary(project.rerun()) == of_strategy("logit_adj_tau0.5")
@@ -89,10 +111,10 @@ def test_more_repeats_or_another_n_make_only_new_shards_and_fewer_count_for_less
     assert project.table("fewshot").equals(before[before["method"] == "prototypes"])
 
 
-def test_an_input_replaced_by_an_older_file_reruns_all_that_depends_on_it(project):
+def test_an_input_replaced_by_a_file_of_another_time_reruns_all_that_depends_on_it(project):
     before = project.numbers()
     cities.city(2, shift=0.5).to_csv(project.folder / TARGET, index=False)
-    os.utime(project.folder / TARGET, (1e9, 1e9))
+    os.utime(project.folder / TARGET, (3e9, 3e9))
     changed = project.rerun()
     assert changed >= {
         *before,

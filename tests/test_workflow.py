@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from hashlib import sha256
 
 import lightgbm
 import numpy as np
@@ -12,7 +13,6 @@ from pandas.testing import assert_frame_equal
 from sklearn.metrics import f1_score
 
 import cities
-import cityshift
 from cityshift.io.files import read_array, read_columns, write_columns
 from cityshift.report.contents import table_names
 from cityshift.report.starter import PUBLISHED, REAL_FILES, STARTER, starter_check
@@ -60,28 +60,11 @@ def test_a_draws_score_follows_from_its_shard(finished):
 
 def test_the_stored_model_is_lightgbm_text(finished):
     booster = lightgbm.Booster(model_str=finished.read("results/tiny/model/source.txt"))
+    assert booster.feature_name()[:4] == cities.FEATURES
     scores = booster.predict(
         read_array(finished.results / "aligned/target.npz", "features"), raw_score=True
     )
     assert np.array_equal(scores, read_array(finished.results / "model/scores.npz", "target"))
-
-
-def test_the_python_api_gives_the_workflows_numbers(finished, study):
-    loaded, labels = cityshift.load_study(finished.results)
-    assert labels == TARGET["label"].tolist()
-    expected = finished.table("fewshot").query("method == 'tilted'")
-    for given in (loaded, study):
-        table = cityshift.evaluate_protocol(
-            given, labels, "source_only", "logit_adj_tau1.0", {}, shots=[5], repeats=2
-        )
-        for column in ("macro_f1", "low", "high"):
-            assert table[column].tolist() == pytest.approx(expected[column].tolist())
-    verdict = cityshift.shift_harness(
-        study, dict(zip(STRATEGIES, STRATEGIES, strict=True)), repeats=2
-    )
-    assert_frame_equal(
-        verdict.reset_index(), finished.table("harness").drop(columns=["dataset", "pinned"])
-    )
 
 
 def test_one_core_and_shuffled_rows_give_the_same_results(finished, tmp_path):
@@ -92,14 +75,17 @@ def test_one_core_and_shuffled_rows_give_the_same_results(finished, tmp_path):
     assert other.numbers() == finished.numbers()
 
 
-def test_only_draws_scoring_and_reporting_read_target_labels(finished):
-    plan = finished.dry_run("--forceall")
+def test_only_draws_shots_scoring_and_reporting_read_target_labels(finished):
+    method = "methods={cityshift: {adapter: cityshift}}"
+    plan = finished.dry_run("all", "predict", "suggest", "--forceall", "--config", method)
     readers = re.findall(r"rule (\w+):\n\s+input: [^\n]*labels/target\.parquet", plan)
-    assert set(readers) - {"write_report"} == {
+    assert set(readers) == {
         "draw_shots",
+        "read_shots",
         "score_method",
         "score_zero_shot",
         "summarise_run",
+        "write_report",
     }
 
 
@@ -125,8 +111,11 @@ def test_labels_that_are_not_shots_change_no_probability_and_no_prediction(proje
     changed.to_csv(project.folder / "data/target city.csv", index=False)
 
     project.run(*(str(path.relative_to(project.folder)) for path in draws))
-    for path, content in draws.items():  # hold the shots fixed
+    for path, content in draws.items():  # hold the shots fixed, as if these labels had given them
+        drawn = sha256(path.read_bytes()).hexdigest()
         path.write_bytes(content)
+        for receipt in project.results.glob(".receipts/draw_shots*"):
+            receipt.write_text(receipt.read_text().replace(drawn, sha256(content).hexdigest()))
     for stage in ("model", "harness", "contexts", "fewshot", "scores"):
         shutil.rmtree(project.results / stage)
     assert "model/source.txt" in project.rerun()
@@ -151,6 +140,7 @@ def test_provenance_and_tables_mark_what_used_a_pinned_share(project):
     )
 
 
+@pytest.mark.workflow
 def test_a_bad_config_stops_before_any_job_without_a_traceback(tmp_path):
     fresh = Project.create(tmp_path / "fresh")
     fresh.set("protocol", "repeets", 3)
@@ -162,6 +152,7 @@ def test_a_bad_config_stops_before_any_job_without_a_traceback(tmp_path):
     assert not (fresh.folder / "results").exists()
 
 
+@pytest.mark.workflow
 def test_a_bad_table_stops_before_any_fit_and_is_left_as_it_was(tmp_path):
     fresh = Project.create(tmp_path / "fresh")
     TARGET.drop(columns="c").to_csv(fresh.folder / "data/target city.csv", index=False)

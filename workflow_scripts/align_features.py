@@ -1,8 +1,14 @@
-"""Align one city's features, without labels."""
+"""Align the cities' features, without the target's labels."""
 
-from _job import start
-from cityshift.features.align import align
-from cityshift.io.records import read_city, write_aligned
+from cityshift.features.align import align_source, align_target
+from cityshift.io.records import read_city, read_labels, write_aligned
+from cityshift.workflow.job import Job
 
-job, settings = start(globals())
-write_aligned(job.output.aligned, align(read_city(job.input.features, job.input.rows), **settings))
+
+def main(job: Job) -> None:
+    *sources, target = map(read_city, job.input.features, job.input.rows)
+    source = labels = None
+    if sources:
+        source, labels = sources[0], read_labels(job.input.source_labels[0])
+        write_aligned(job.output.aligned[0], align_source(source, target, **job.settings))
+    write_aligned(job.output.aligned[-1], align_target(target, source, labels, **job.settings))

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from _job import start
 from cityshift.audit.crops import audit_crops
 from cityshift.report.figures.crops import draw_crops
 from cityshift.report.writing import write_table
+from cityshift.workflow.job import Job
 
-job, settings = start(globals())
-table = audit_crops(**settings)
-write_table(Path(job.output.tables[0]).parent, "summary", table)
-draw_crops(table, job.output.figures)
+
+def main(job: Job) -> None:
+    table = audit_crops(**job.settings)
+    write_table(Path(job.output.tables[0]).parent, "summary", table)
+    draw_crops(table, job.output.figures)

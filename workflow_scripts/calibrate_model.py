@@ -1,18 +1,21 @@
 """Calibrate the source model on its out-of-fold scores."""
 
-from _job import start
 from cityshift.audit.reliability import held_out_checks
 from cityshift.harness.held_out import HeldOut, calibrate_folds
 from cityshift.io.files import read_array, read_arrays
 from cityshift.io.records import read_labels, read_record, write_record
+from cityshift.workflow.job import Job
 
-job, settings = start(globals())
-labels = read_labels(job.input.labels)
-xy, codes = read_array(job.input.aligned, "xy")[labels.known], labels.codes[labels.known]
-folds = [read_record(HeldOut, path) for path in job.input.held_out]
-calibration, regimes = calibrate_folds(folds, xy, codes, labels.classes, **settings)
-scores = read_arrays(job.input.scores)
 
-write_record(job.output.calibration, calibration, **held_out_checks(folds, regimes))
-write_record(job.output.predicted, calibration(scores["target"]), importance=scores["importance"])
-write_record(job.output.regimes, regimes)
+def main(job: Job) -> None:
+    labels = read_labels(job.input.labels)
+    xy, codes = read_array(job.input.aligned, "xy")[labels.known], labels.codes[labels.known]
+    folds = [read_record(HeldOut, path) for path in job.input.held_out]
+    calibration, regimes = calibrate_folds(folds, xy, codes, labels.classes, **job.settings)
+    scores = read_arrays(job.input.scores)
+
+    write_record(job.output.calibration, calibration, **held_out_checks(folds, regimes))
+    write_record(
+        job.output.predicted, calibration(scores["target"]), importance=scores["importance"]
+    )
+    write_record(job.output.regimes, regimes)

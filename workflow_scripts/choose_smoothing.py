@@ -1,12 +1,13 @@
 """Try each smoothing on the source's folds, and write the chosen one's settings."""
 
-from _job import start
 from cityshift.harness.regimes import Regimes
 from cityshift.harness.smoothing import chosen_smoothing, judge_smoothing
 from cityshift.io.files import write_arrays, write_json
 from cityshift.io.records import read_record
+from cityshift.workflow.job import Job
 
-job, settings = start(globals())
-table = judge_smoothing(read_record(Regimes, job.input.regimes), **settings)
-write_arrays(job.output.cells, {name: table[name].to_numpy() for name in table})
-write_json(job.output.chosen, chosen_smoothing(table))
+
+def main(job: Job) -> None:
+    table = judge_smoothing(read_record(Regimes, job.input.regimes), **job.settings)
+    write_arrays(job.output.trials, {name: table[name].to_numpy() for name in table})
+    write_json(job.output.chosen, chosen_smoothing(table))

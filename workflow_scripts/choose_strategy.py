@@ -1,12 +1,13 @@
 """Write the settings of the strategy that the harness chooses."""
 
-from _job import start
 from cityshift.harness.cells import Cells
 from cityshift.harness.verdict import chosen
 from cityshift.io.files import write_json
 from cityshift.io.records import read_record
+from cityshift.workflow.job import Job
 
-job, settings = start(globals())
-strategies = dict(settings["strategies"])
-cells = (read_record(Cells, path) for path in job.input.cells)
-write_json(job.output.chosen, strategies[chosen(dict(zip(strategies, cells, strict=True)))])
+
+def main(job: Job) -> None:
+    strategies = job.settings["strategies"]
+    cells = (read_record(Cells, path) for path in job.input.trials)
+    write_json(job.output.chosen, strategies[chosen(dict(zip(strategies, cells, strict=True)))])

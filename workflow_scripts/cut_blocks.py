@@ -1,14 +1,18 @@
 """Cut the target into the blocks that district draws and intervals are made of."""
 
-from _job import start
 from cityshift.io.files import read_array, write_arrays
 from cityshift.io.records import read_sites
 from cityshift.spatial.blocks import blocks_of, buffer_width
+from cityshift.workflow.job import Job
 
-job, settings = start(globals())
-xy, groups, reach_m = read_sites(job.input.aligned)
-block_m = float(read_array(job.input.folds, "block_m"))
-buffer_m = buffer_width(settings["buffer_m"], reach_m, block_m)
-blocks = blocks_of(xy, block_m, groups)
-grouped = {} if groups is None else {"groups": groups}
-write_arrays(job.output.blocks, {"xy": xy, "blocks": blocks, "buffer_m": buffer_m, **grouped})
+
+def main(job: Job) -> None:
+    target = read_sites(job.input.aligned)
+    block_m = float(read_array(job.input.folds, "block_m"))
+    arrays = {
+        "xy": target.xy,
+        "blocks": blocks_of(target.xy, block_m, target.groups),
+        "buffer_m": buffer_width(job.settings["buffer_m"], target.reach_m, block_m),
+    }
+    grouped = {} if target.groups is None else {"groups": target.groups}
+    write_arrays(job.output.blocks, arrays | grouped)

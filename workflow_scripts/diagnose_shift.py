@@ -1,16 +1,18 @@
 """Measure how the cities differ, without any label."""
 
-from _job import start
 from cityshift.audit.shift import diagnose
 from cityshift.io.files import read_array
 from cityshift.io.records import read_city, write_record
+from cityshift.workflow.job import Job
 
-job, _ = start(globals())
-cities = read_city(job.input.source), read_city(job.input.target)
-aligned = (
-    read_array(path, "features") for path in (job.input.source_aligned, job.input.target_aligned)
-)
-write_record(
-    job.output.shift,
-    diagnose(*cities, *aligned, block_m=float(read_array(job.input.folds, "block_m"))),
-)
+
+def main(job: Job) -> None:
+    cities = read_city(job.input.source), read_city(job.input.target)
+    aligned = (
+        read_array(path, "features")
+        for path in (job.input.source_aligned, job.input.target_aligned)
+    )
+    write_record(
+        job.output.shift,
+        diagnose(*cities, *aligned, block_m=float(read_array(job.input.folds, "block_m"))),
+    )

@@ -1,14 +1,17 @@
 """Draw the shots for one split, n and block of repeats."""
 
-from _job import start
+from typing import Any
+
 from cityshift.io.files import read_arrays
 from cityshift.io.records import read_labels
 from cityshift.protocol.draws import write_draws
 from cityshift.protocol.sampler import Sampler
+from cityshift.workflow.job import Job
 
-job, settings = start(globals())
-settings |= read_arrays(job.input.blocks)
-protocol = Sampler(read_labels(job.input.labels), **settings)
-cell = job.wildcards
-repeats = range(int(cell.first), int(cell.last) + 1)
-write_draws(job.output.draws, [protocol.draw(cell.split, int(cell.n), r) for r in repeats])
+
+def main(job: Job) -> None:
+    options: dict[str, Any] = job.settings | read_arrays(job.input.blocks)
+    sampler = Sampler(read_labels(job.input.labels), **options)
+    split, n = job.wildcards.split, int(job.wildcards.n)
+    repeats = range(int(job.wildcards.first), int(job.wildcards.last) + 1)
+    write_draws(job.output.draws, [sampler.draw(split, n, repeat) for repeat in repeats])

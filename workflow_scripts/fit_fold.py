@@ -1,17 +1,18 @@
 """Fit one fold's model, and score its held-out rows as they are and shifted."""
 
-from _job import start
 from _lean import lean_for_model
 from cityshift.harness.held_out import fit_fold
 from cityshift.io.files import read_array, write_text
 from cityshift.io.records import read_fold, read_training, write_record
+from cityshift.workflow.job import Job
 
-job, settings = start(globals())
-lean_for_model(settings["model"])
-fold = read_fold(job.input.folds, "buffered_blocks", int(job.wildcards.fold))
-target = read_array(job.input.target, "features")
-model, held_out = fit_fold(
-    *read_training(job.input.source, job.input.labels), fold, target, **settings
-)
-write_text(job.output.model, model.text())
-write_record(job.output.held_out, held_out)
+
+def main(job: Job) -> None:
+    lean_for_model(job.settings["model"])
+    fold = read_fold(job.input.folds, "buffered_blocks", int(job.wildcards.fold))
+    target = read_array(job.input.target, "features")
+    model, held_out = fit_fold(
+        *read_training(job.input.source, job.input.labels), fold, target, **job.settings
+    )
+    write_text(job.output.model, model.text(read_array(job.input.source, "names").tolist()))
+    write_record(job.output.held_out, held_out)

@@ -1,20 +1,13 @@
 """Do the part of one adapter's work that no draw changes."""
 
-from _job import start
 from _lean import lean_for_adapter
 from cityshift.io.files import write_arrays
 from cityshift.io.records import read_transfer
 from cityshift.protocol.adapting import Adapter
+from cityshift.workflow.job import Job
 
-job, settings = start(globals())
-lean_for_adapter(settings["adapter"])
-given = job.input
-transfer = read_transfer(
-    given.source,
-    given.target,
-    given.source_aligned,
-    given.target_aligned,
-    given.labels,
-    given.predicted,
-)
-write_arrays(job.output.context, Adapter.named(settings["adapter"]).prepare(transfer))
+
+def main(job: Job) -> None:
+    lean_for_adapter(job.settings["adapter"])
+    transfer = read_transfer(vars(job.input))
+    write_arrays(job.output.context, Adapter.named(job.settings["adapter"]).prepare(transfer))

@@ -1,10 +1,12 @@
 """Turn one city's Landsat file into features, and split off its labels."""
 
-from _job import start
+from _reading import store
 from cityshift.config.landsat import LandsatFile, LandsatSettings
-from cityshift.io.records import write_reading
 from cityshift.readers.landsat.city import read_landsat
+from cityshift.workflow.job import Job
 
-job, settings = start(globals())
-reading = read_landsat(LandsatFile(**settings["file"]), LandsatSettings(**settings["reading"]))
-write_reading(reading, job.output.features, job.output.rows, job.output.labels)
+
+def main(job: Job) -> None:
+    file, settings = LandsatFile(**job.settings["city"]), LandsatSettings(**job.settings["reading"])
+    out = job.output
+    store(read_landsat(file, settings), out.features, out.rows, out.labels, out.geometry)

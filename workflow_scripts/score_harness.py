@@ -1,13 +1,14 @@
 """Score one strategy on every cell of the harness."""
 
-from _job import start
 from cityshift.harness.cells import score_cells
 from cityshift.harness.regimes import Regimes
 from cityshift.io.records import read_record, write_record
 from cityshift.protocol.deciding import strategy_named
+from cityshift.workflow.job import Job
 
-job, settings = start(globals())
-regimes, strategy = read_record(Regimes, job.input.regimes), settings["strategy"]
-pinned = strategy.get("known_shares", {})
-cells = score_cells(regimes, strategy_named(strategy), pinned=pinned, **settings["harness"])
-write_record(job.output.cells, cells)
+
+def main(job: Job) -> None:
+    regimes, strategy = read_record(Regimes, job.input.regimes), job.settings["strategy"]
+    pinned = strategy.get("known_shares", {})
+    cells = score_cells(regimes, strategy_named(strategy), pinned=pinned, **job.settings["harness"])
+    write_record(job.output.trials, cells)

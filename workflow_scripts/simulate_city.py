@@ -1,8 +1,9 @@
 """Write one simulated city in the challenge's layout."""
 
-from _job import start
 from cityshift.config.landsat import Simulation
 from cityshift.simulate.files import write_city
+from cityshift.workflow.job import Job
 
-job, settings = start(globals())
-write_city(job.output.raw, job.wildcards.city, Simulation(**settings["simulation"]))
+
+def main(job: Job) -> None:
+    write_city(job.output.raw, job.wildcards.city, Simulation(**job.settings["simulation"]))

@@ -1,15 +1,16 @@
 """Predict the source's hidden test pixels."""
 
-from _job import start
 from cityshift.io.files import read_array, read_columns
 from cityshift.io.records import read_record
 from cityshift.mapping.submission import write_submission
 from cityshift.models.calibration import Calibration
 from cityshift.strategies import Clues, plugin
+from cityshift.workflow.job import Job
 
-job, _ = start(globals())
-p = read_record(Calibration, job.input.calibration)(read_array(job.input.scores, "hidden"))
-rows = read_columns(job.input.rows)[0]
-write_submission(
-    job.output.submission, rows["id"][rows["hidden"]], plugin.decide(p, Clues()), p.classes
-)
+
+def main(job: Job) -> None:
+    p = read_record(Calibration, job.input.calibration)(read_array(job.input.scores, "hidden"))
+    rows = read_columns(job.input.rows)[0]
+    write_submission(
+        job.output.submission, rows["id"][rows["hidden"]], plugin.decide(p, Clues()), p.classes
+    )

@@ -1,17 +1,19 @@
 """Predict the target's hidden test pixels from the first official draw of one n."""
 
-from _job import start
-from _rule import method_decider
-from cityshift.core.errors import InputError
+import logging
+
+from _method import method_decider
 from cityshift.io.files import read_columns
 from cityshift.mapping.submission import write_submission
 from cityshift.protocol.draws import read_shard
+from cityshift.workflow.job import Job
 
-job, settings = start(globals())
-p = read_shard(job.input.shard)
-if p is None:
-    raise InputError(f"The target has too few labels for a draw of n = {job.wildcards.n}.")
-rows, codes = read_columns(job.input.rows)[0], method_decider(job, settings["method"])(p)
-write_submission(
-    job.output.submission, rows["id"][rows["hidden"]], codes[rows["hidden"]], p.classes
-)
+
+def main(job: Job) -> None:
+    rows, p = read_columns(job.input.rows)[0], read_shard(job.input.shard)
+    if p is None:
+        logging.warning("No class has the labels for this n, so the file has only its header.")
+        write_submission(job.output.submission, rows["id"][:0], rows["id"][:0], ())
+        return
+    codes, hidden = method_decider(job)(p), rows["hidden"]
+    write_submission(job.output.submission, rows["id"][hidden], codes[hidden], p.classes)

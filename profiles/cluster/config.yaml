@@ -12,10 +12,12 @@ cluster-generic-submit-cmd: >-
   sbatch --parsable --job-name {rule} --cpus-per-task {threads}
   --mem {resources.mem_mb} --time {resources.runtime} --output logs/cluster/%j.log
 # Is given the id, and prints success, failed or running. Without it, Snakemake would wait for
-# ever for a job that the scheduler has killed.
+# ever for a job that the scheduler has killed. A job that Slurm has forgotten has failed; after
+# any other error of squeue it may well be running, and must not be submitted twice.
 cluster-generic-status-cmd: >-
-  sh -c 'case $(squeue -h -t all -o %T -j "$1") in
-  COMPLETED) echo success;;
-  PENDING|CONFIGURING|RUNNING|COMPLETING|SUSPENDED|REQUEUE*) echo running;;
-  *) echo failed;; esac' status
+  sh -c 'case $(squeue -h -t all -o %T -j "$1" 2>&1 && echo " answered") in
+  COMPLETED*) echo success;;
+  BOOT_FAIL*|CANCELLED*|DEADLINE*|FAILED*|NODE_FAIL*|OUT_OF_MEMORY*|PREEMPTED*|TIMEOUT*) echo failed;;
+  " answered"|*"Invalid job id"*) echo failed;;
+  *) echo running;; esac' status
 cluster-generic-cancel-cmd: scancel

@@ -7,7 +7,8 @@ from importlib import import_module
 from typing import Any
 
 _MODULES = {
-    "api.study": ("Study", "fit_study", "load_study"),
+    "api.study": ("Study", "load_study"),
+    "api.fitting": ("fit_study",),
     "api.experiments": ("evaluate_protocol", "shift_harness"),
     "api.labels": ("confusion_proportions", "macro_f1", "per_class_f1"),
     "api.rules": ("decide", "spatial_smooth"),

@@ -3,9 +3,13 @@
 import argparse
 import os
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
+from cityshift.core.errors import InputError
 from cityshift.workflow.shipped import WORKFLOW
+from cityshift.workflow.support import check_support
+from cityshift.workflow.targets import TARGETS
 
 STARTER_CONFIG = """\
 # cityshift reads this file when it runs in this folder. Every default is below, commented out:
@@ -23,23 +27,35 @@ STARTER_CONFIG = """\
 dataset: null  # Madrid and Amsterdam if their files are in data/, else simulated cities
 
 {defaults}"""
+HELP = """\
+targets of `cityshift run`:
+{targets}
+
+examples:
+  cityshift init data/labelled.gpkg data/unlabelled.gpkg
+  cityshift run predict suggest --cores 4
+
+`run` hands all its arguments to Snakemake. --dry-run lists the jobs, --verbose shows Snakemake's
+own output, and --profile slurm submits to a cluster."""
 
 
 def main() -> None:
-    if sys.argv[1:2] == ["run"]:
-        return run(sys.argv[2:])
-    parser = argparse.ArgumentParser("cityshift", description="Carry a classifier between cities.")
-    commands = parser.add_subparsers(required=True)
-    commands.add_parser("run", help="run the workflow here; all arguments go to Snakemake")
-    starting = commands.add_parser("init", help="write a commented config.yaml into a folder")
-    starting.add_argument("folder", nargs="?", type=Path, default=Path())
-    return init(parser.parse_args().folder)
+    arguments = sys.argv[1:]
+    try:
+        if arguments[:1] == ["run"] and not {"-h", "--help"} & set(arguments):
+            run(arguments[1:])
+        else:
+            init(_parser().parse_args(arguments).paths)
+    except InputError as error:
+        sys.exit(f"cityshift: {error}")
 
 
-def init(folder: Path) -> None:
+def init(paths: list[Path]) -> None:
+    """Write a config into the one folder in `paths`, or by default into the working folder."""
+    folder = paths[0] if len(paths) == 1 else Path()
     config = folder / "config.yaml"
     if config.exists():
-        sys.exit(f"cityshift: {config} already exists, and was left as it is.")
+        raise InputError(f"{config} already exists, and was left as it is.")
     shipped = (WORKFLOW / "config.yaml").read_text(encoding="utf-8")
     lines = shipped[shipped.index("\ndatasets:") + 1 :].splitlines()
     defaults = "".join(f"# {line}\n" if line else "\n" for line in lines)
@@ -49,10 +65,47 @@ def init(folder: Path) -> None:
 
 
 def run(arguments: list[str]) -> None:
-    """`--profile slurm` and `--profile cluster` mean the profiles that ship with the workflow."""
-    for i, name in enumerate(arguments[1:], start=1):
-        shipped = WORKFLOW / "profiles" / Path(name).name
-        if arguments[i - 1] == "--profile" and shipped.is_dir() and not Path(name).exists():
-            arguments[i] = str(shipped)
+    """Become Snakemake, on the workflow that was installed with this package."""
+    check_support(shared_folder=True)
+    for i, name in enumerate(arguments):
+        if arguments[i - 1 : i] == ["--profile"]:
+            arguments[i] = profile_named(name)
+        elif name.startswith("--profile="):
+            arguments[i] = f"--profile={profile_named(name.removeprefix('--profile='))}"
     command = [sys.executable, "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile")]
     os.execv(sys.executable, [*command, *arguments])
+
+
+def profile_named(name: str) -> str:
+    """`slurm` and `cluster` are the shipped profiles, unless the user has one of that name."""
+    if name not in ("slurm", "cluster"):
+        return name
+    from platformdirs import site_config_path, user_config_path
+
+    # The places where Snakemake's documentation says that it looks.
+    places = [Path(), user_config_path("snakemake"), site_config_path("snakemake")]
+    is_users = any(any((place / name).glob("*.yaml")) for place in places)
+    return name if is_users else str(WORKFLOW / "profiles" / name)
+
+
+def _parser() -> argparse.ArgumentParser:
+    targets = "\n".join(f"  {name:12} {text}" for name, text in TARGETS.items())
+    style = {
+        "epilog": HELP.format(targets=targets),
+        "formatter_class": argparse.RawTextHelpFormatter,
+    }
+    about = "Carry a classifier from a labelled city to one with few labels."
+    parser = argparse.ArgumentParser("cityshift", description=about, **style)  # type: ignore[arg-type]
+    parser.add_argument("--version", action="version", version=f"cityshift {version('cityshift')}")
+    commands = parser.add_subparsers(required=True)
+    running = commands.add_parser("run", help="run the workflow in this folder", **style)  # type: ignore[arg-type]
+    running.add_argument("targets", nargs="*", metavar="TARGET")
+    starting = commands.add_parser("init", help="write a commented config.yaml")
+    starting.add_argument(
+        "paths",
+        nargs="*",
+        type=Path,
+        metavar="FOLDER | SOURCE TARGET",
+        help="where to write it, or two cities' files to write it for",
+    )
+    return parser

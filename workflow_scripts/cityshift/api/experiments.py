@@ -1,6 +1,7 @@
 """The harness and the few-shot protocol on a study."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -8,20 +9,27 @@ from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
+from cityshift.api.fitting import cross_validate
 from cityshift.api.labels import encode
 from cityshift.api.rules import StrategyLike, pins_of, strategy_settings
 from cityshift.api.settings import configured
 from cityshift.api.study import Study
-from cityshift.config.run import CHOSEN, adapter_of, strategies_of
+from cityshift.config.model import Config
+from cityshift.config.run import CHOSEN, Settings, adapter_of, strategies_of
+from cityshift.core.city import Labels
 from cityshift.core.errors import InputError
 from cityshift.harness.cells import score_cells
+from cityshift.harness.regimes import Regimes
 from cityshift.harness.smoothing import chosen_smoothing, judge_smoothing
 from cityshift.harness.verdict import verdict
 from cityshift.protocol.adapting import Adapter
-from cityshift.protocol.deciding import decider, strategy_named
+from cityshift.protocol.deciding import Decider, decider, strategy_named
 from cityshift.protocol.sampler import Sampler
 from cityshift.protocol.scoring import Scores, score_draws
 from cityshift.report.fewshot import fewshot_table
+
+AdapterLike = str | Mapping[str, Any] | Callable[..., Any]
+"""The name of a method or an adapter, settings with a `kind`, or a `model_create` function."""
 
 
 @threadpool_limits.wrap(1)
@@ -33,18 +41,34 @@ def shift_harness(
     progress: bool = True,
     **harness: Any,
 ) -> pd.DataFrame:
-    """The verdict on `strategies` (by default those of config.yaml), as in `summary/harness`.
+    """Judge strategies on shifted folds of the source, as `summary/harness` does.
 
-    Further keywords are `repeats`, `concentration` and `seed` of the config's `harness` section.
+    Parameters
+    ----------
+    study
+        From `fit_study` or `load_study`.
+    strategies : optional
+        Strategies by name. By default, those of the study's config.
+    known_shares : optional
+        Published class shares of the target, for pinned strategies. By default, the study's.
+    progress
+        Whether to show a progress bar.
+    **harness
+        Keys of the config's `harness` section. Other `folds` or `strength` refit the folds.
+
+    Returns
+    -------
+    A row for each strategy, with its scores and whether it `ship`s and is `chosen`.
     """
-    config = configured({"harness": harness})
+    config = configured({"harness": harness}, base=study.setup.config)
+    regimes, shares = _regimes(study, config, progress), _shares(study, known_shares)
     if strategies is None:
-        named = strategies_of(config, pins_of(known_shares))
+        named = _strategies(study, shares)
     else:
-        named = {name: strategy_settings(s, known_shares) for name, s in strategies.items()}
+        named = {name: strategy_settings(s, shares, config) for name, s in strategies.items()}
     options = config.harness.model_dump(include={"repeats", "concentration", "seed"})
     cells = {
-        name: score_cells(study.regimes, strategy_named(s), pinned=s.get("known_shares"), **options)
+        name: score_cells(regimes, strategy_named(s), pinned=s.get("known_shares"), **options)
         for name, s in tqdm(named.items(), "strategies", disable=not progress)
     }
     return verdict(cells).rename_axis("strategy")
@@ -54,7 +78,7 @@ def shift_harness(
 def evaluate_protocol(
     study: Study,
     target_labels: ArrayLike,
-    adapter: str | Mapping[str, Any] | Callable[..., Any] = "cityshift",
+    adapter: AdapterLike = "cityshift",
     strategy: StrategyLike | None = None,
     smoothing: Mapping[str, Any] | str | None = None,
     *,
@@ -62,53 +86,124 @@ def evaluate_protocol(
     progress: bool = True,
     **protocol: Any,
 ) -> pd.DataFrame:
-    """One method's row for each split and n, as in `summary/fewshot`.
+    """Score one method on draws of shots, as `summary/fewshot` does.
 
-    `adapter` is a name, settings with a `kind`, or a `model_create` function. `strategy` defaults
-    to that of the default method of the same name, or else argmax. Further keywords are those of
-    the config's `protocol` section; `splits` is `["official"]` unless it is given.
+    Parameters
+    ----------
+    study
+        From `fit_study` or `load_study`.
+    target_labels : (target rows,)
+        Numbers or names; None or NaN for an unlabelled row. They serve to draw shots and to score.
+    adapter
+        A method's or an adapter's name, settings with a `kind`, or a `model_create` function.
+    strategy, smoothing : optional
+        Either may be "chosen". By default, those of the method that `adapter` names, or else
+        argmax and none.
+    known_shares : optional
+        Published class shares of the target, for what is pinned. By default, the study's.
+    progress
+        Whether to show a progress bar.
+    **protocol
+        Keys of the config's `protocol` section. `splits` is `["official"]` unless it is given.
+
+    Returns
+    -------
+    A row for each split and n.
     """
-    name = adapter if isinstance(adapter, str) else "given"
-    config = configured(
-        {"protocol": {"splits": ["official"], **protocol}},
-        {"methods": {name: {"adapter": name, "smoothing": smoothing}}},
-        {"adapters": {name: adapter}} if isinstance(adapter, Mapping) else {},
-    )
-    method, given = config.methods[name].model_dump(), config.protocol
-    labels = encode(target_labels, study.transfer.predicted.classes)
-    xy = study.transfer.target.xy
-    if len(labels.codes) != len(xy):
-        raise InputError(f"target_labels has {len(labels.codes)} values for {len(xy)} target rows.")
-
-    if strategy == CHOSEN:
-        strategy = shift_harness(study, known_shares=known_shares, progress=False)[
-            "chosen"
-        ].idxmax()
-    if smoothing == CHOSEN:
-        options = config.harness.model_dump(exclude={"folds", "strength"})
-        method["smoothing"] = chosen_smoothing(judge_smoothing(study.regimes, **options))
-    rule = strategy_settings(strategy or method["strategy"], known_shares)
-    decide = decider(rule, study.regimes.examples(), method["smoothing"], xy)
-    own = {"kind": "model_create", "function": adapter}
-    model = Adapter.named(own if callable(adapter) else adapter_of(config, name, name))
-    context = model.prepare(study.transfer)
-
-    drawer = Sampler(
+    labels = labels_of(study, target_labels)
+    name, shares = adapter if isinstance(adapter, str) else "given", _shares(study, known_shares)
+    model, decide, pinned = method_of(study, adapter, strategy, smoothing, shares)
+    changes = {"protocol": {"splits": ["official"], **protocol}}
+    given = configured(changes, base=study.setup.config).protocol
+    target, context = study.transfer.target, model.prepare(study.transfer)
+    sampler = Sampler(
         labels,
-        xy,
+        target.xy,
         study.blocks,
         study.buffer_m,
-        seed=given.seed,
-        scheme=given.draws,
-        eval_subsample=given.eval_subsample,
-        starter_shots=given.shots,
-        starter_repeats=given.repeats,
+        groups=target.groups,
         distances=False,
+        **given.sampling,
     )
     results: dict[tuple[str, str], Scores] = {}
     for split in given.splits:
-        draws = [drawer.draw(split, n, r) for n, batch in given.cells(split) for r in batch]
+        draws = [sampler.draw(split, n, r) for n, batch in given.jobs(split) for r in batch]
         answers = (model.answer(context, d) for d in tqdm(draws, split, disable=not progress))
         predictions = [None if p is None else decide(p) for p in answers]
         results[name, split] = score_draws(draws, predictions, labels, study.blocks)
-    return fewshot_table(results, labels).assign(pinned="known_shares" in rule)
+    return fewshot_table(results, labels).assign(pinned=pinned)
+
+
+def labels_of(study: Study, values: ArrayLike) -> Labels:
+    """The user's label for each target row, as codes of the study's classes."""
+    codes, rows = encode(values, study.legend.classes).codes, len(study.blocks)
+    if len(codes) != rows:
+        raise InputError(f"There are {len(codes)} labels for {rows} target rows.")
+    return replace(study.legend, codes=codes)
+
+
+def method_of(
+    study: Study,
+    adapter: AdapterLike,
+    strategy: StrategyLike | None,
+    smoothing: Mapping[str, Any] | str | None,
+    known_shares: dict[str, float],
+) -> tuple[Adapter, Decider, bool]:
+    """A method's adapter and decision, and whether either uses `known_shares`.
+
+    A name is looked up in the study's config first, and then in the shipped one.
+    """
+    name, own = adapter if isinstance(adapter, str) else "given", study.setup.config
+    home = own if name in own.methods or name in own.adapters else configured()
+    entry = {"adapter": name} if name not in home.methods else {}
+    config = configured(
+        {"methods": {name: entry | ({} if smoothing is None else {"smoothing": None})}},
+        {"methods": {name: {} if smoothing is None else {"smoothing": smoothing}}},
+        {"adapters": {name: adapter}} if isinstance(adapter, Mapping) else {},
+        base=home,
+    )
+    method = config.methods[name].model_dump()
+    if (strategy := strategy or method["strategy"]) == CHOSEN:
+        strategy = shift_harness(study, known_shares=known_shares, progress=False)[
+            "chosen"
+        ].idxmax()
+    if method["smoothing"] == CHOSEN:
+        options = own.harness.model_dump(exclude={"folds", "strength"})
+        tried = judge_smoothing(_regimes(study, own, progress=False), **options)
+        method["smoothing"] = chosen_smoothing(tried)
+
+    rule = strategy_settings(strategy, known_shares, own)
+    examples = study.regimes.examples() if study.regimes else None
+    decide = decider(rule, examples, method["smoothing"], study.transfer.target.xy)
+    settings: Settings = {"kind": "model_create", "function": adapter}
+    if not callable(adapter):
+        settings = adapter_of(config, name, method["adapter"], known_shares)
+    return Adapter.named(settings), decide, "known_shares" in rule | settings
+
+
+def _shares(study: Study, given: Mapping[Any, float] | None) -> dict[str, float]:
+    return study.setup.known_shares if given is None else pins_of(given)
+
+
+def _strategies(study: Study, shares: dict[str, float]) -> dict[str, Settings]:
+    """A run without known shares has left out the pinned strategies, which these bring back."""
+    named = strategies_of(study.setup.config, shares)
+    has_pinned = any(entry.pinned for entry in study.setup.config.strategies.values())
+    if not (has_pinned or study.setup.known_shares):
+        shipped = strategies_of(configured(), shares)
+        named |= {name: entry for name, entry in shipped.items() if "known_shares" in entry}
+    return dict(sorted(named.items()))
+
+
+def _regimes(study: Study, config: Config, progress: bool) -> Regimes:
+    """The study's held-out probabilities, made again if `config` asks for other folds."""
+    if study.regimes is None:
+        raise InputError("The harness needs a source city, and this study has none.")
+    wanted, fitted = config.harness, study.setup.config.harness
+    if (wanted.folds, wanted.strength) == (fitted.folds, fitted.strength):
+        return study.regimes
+    given, setup = study.transfer, replace(study.setup, config=config)
+    labels = replace(study.legend, codes=given.source_labels)
+    return cross_validate(
+        given.source, given.source_aligned, labels, given.target_aligned, setup, progress
+    )[1]

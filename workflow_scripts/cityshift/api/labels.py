@@ -1,5 +1,7 @@
 """Metrics on labels as users hold them: numbers or names, with None or NaN for unlabelled."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,14 +17,28 @@ from cityshift.core.errors import InputError
 def macro_f1(
     truth: ArrayLike, predicted: ArrayLike, sample_weight: ArrayLike | None = None
 ) -> float:
-    """The mean F1 of the classes that occur in `truth`."""
+    """The mean F1 of the classes that occur in `truth`.
+
+    Parameters
+    ----------
+    truth, predicted : (rows,)
+        Numbers or names. Rows whose `truth` is None or NaN are left out.
+    sample_weight : (rows,), optional
+    """
     return float(metrics.macro_f1(_confusion(truth, predicted, sample_weight)[0]))
 
 
 def per_class_f1(
     truth: ArrayLike, predicted: ArrayLike, sample_weight: ArrayLike | None = None
 ) -> pd.Series:
-    """F1 by class; NaN for a class that is predicted but never true."""
+    """F1 by class; NaN for a class that is predicted but never true.
+
+    Parameters
+    ----------
+    truth, predicted : (rows,)
+        Numbers or names. Rows whose `truth` is None or NaN are left out.
+    sample_weight : (rows,), optional
+    """
     matrix, classes = _confusion(truth, predicted, sample_weight)
     return pd.Series(metrics.per_class_f1(matrix), classes)
 
@@ -30,19 +46,33 @@ def per_class_f1(
 def confusion_proportions(
     truth: ArrayLike, predicted: ArrayLike, sample_weight: ArrayLike | None = None
 ) -> pd.DataFrame:
-    """A row for each true class, summing to one."""
+    """A row for each true class, summing to one.
+
+    Parameters
+    ----------
+    truth, predicted : (rows,)
+        Numbers or names. Rows whose `truth` is None or NaN are left out.
+    sample_weight : (rows,), optional
+    """
     matrix, classes = _confusion(truth, predicted, sample_weight)
     return pd.DataFrame(metrics.proportions(matrix), classes, classes)
 
 
-def encode(values: ArrayLike, classes: tuple[str, ...] | None = None) -> Labels:
-    """Without `classes`, they are the distinct values in ascending order. 1, 1.0 and "1" agree."""
-    codes, distinct = pd.factorize(np.asarray(values, object), sort=True)
+def encode(values: ArrayLike, classes: Sequence[Any] | None = None) -> Labels:
+    """Labels as the workflow reads them: 1, 1.0 and "1" agree, and integers have an order.
+
+    Without `classes`, those are the distinct values: integers by size, or names alphabetically.
+    """
+    codes, distinct = pd.factorize(np.asarray(values, object))
     names = [_name(value) for value in distinct]
-    classes = classes or tuple(dict.fromkeys(names))
-    if unknown := [name for name in names if name not in classes]:
-        raise InputError(f"The labels hold {unknown}, but the classes are {list(classes)}.")
-    return Labels(np.array([*map(classes.index, names), UNLABELLED])[codes], classes)
+    known = tuple(map(_name, classes)) if classes is not None else tuple(set(names))
+    integers = all(re.fullmatch(r"-?\d+", name) for name in known)
+    if classes is None:
+        known = tuple(sorted(sorted(known), key=int if integers else str.casefold))
+    if unknown := [name for name in names if name not in known]:
+        raise InputError(f"The labels hold {unknown}, but the classes are {list(known)}.")
+    positions = np.array([*map(known.index, names), UNLABELLED])
+    return Labels(positions[codes], known, ordered=integers or classes is not None)
 
 
 def _name(value: Any) -> str:

@@ -1,135 +1,115 @@
-"""A fitted source model with both cities: what experiments start from."""
+"""A fitted source model with both cities: what experiments and maps start from."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-from threadpoolctl import threadpool_limits
-from tqdm.auto import tqdm
 
-from cityshift.api.labels import encode
-from cityshift.api.settings import configured
-from cityshift.config.run import model_of
+from cityshift.api.settings import config_of_run
+from cityshift.config.model import Config
 from cityshift.core.arrays import Ints
-from cityshift.core.city import City
+from cityshift.core.city import Geometry, Labels
 from cityshift.core.errors import InputError
 from cityshift.core.transfer import Transfer
-from cityshift.features.align import align
-from cityshift.harness.held_out import calibrate_folds, fit_fold
 from cityshift.harness.regimes import Regimes
-from cityshift.io.files import PathLike, read_array
-from cityshift.io.records import read_labels, read_record, read_transfer
-from cityshift.models.source import fit_for_target
+from cityshift.io.files import PathLike, read_array, read_json
+from cityshift.io.records import read_geometry, read_labels, read_record, read_sites, read_transfer
+from cityshift.spatial.autocorrelation import block_size
 from cityshift.spatial.blocks import blocks_of, buffer_width
-from cityshift.spatial.plan import plan_folds
+from cityshift.workflow import layout
+
+BLOCKS_WITHOUT_SOURCE = 30
+"""With no source labels to size them by, blocks are made small enough to give this many."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The settings that a study was made with. Experiments on it start from the same."""
+
+    config: Config
+    known_shares: dict[str, float]
+    block_m: float | None
+    buffer_m: float | None
+    """As it was given; None for the default."""
+    source_reach_m: float = 0.0
+    classifier: Any = None
+    """An estimator that takes the place of the config's source model."""
 
 
 @dataclass(frozen=True, repr=False)
 class Study:
-    """It holds no target label; `evaluate_protocol` is given those apart."""
+    """It holds no target label; the functions that need some are given those apart."""
 
     transfer: Transfer
     """Both cities' features, and the source model's probabilities for the target."""
-    regimes: Regimes
-    """Calibrated out-of-fold probabilities on the source."""
+    regimes: Regimes | None
+    """Calibrated out-of-fold probabilities on the source, if there is one."""
     blocks: Ints
     """Each target row's spatial block."""
     buffer_m: float
+    legend: Labels
+    """The target's classes, their order and their edges, without any row's label."""
+    setup: Setup
+    geometry: Geometry = field(default_factory=Geometry)
+    """The target's, where it came from a file that has one."""
 
 
-@threadpool_limits.wrap(1)
-def fit_study(
-    source_features: ArrayLike,
-    source_labels: ArrayLike,
-    source_xy: ArrayLike,
-    target_features: ArrayLike,
-    target_xy: ArrayLike,
-    *,
-    block_m: float | None = None,
-    buffer_m: float | None = None,
-    classifier: Any = None,
-    config: Mapping[str, Any] | None = None,
-    progress: bool = True,
+def assemble(
+    transfer: Transfer, regimes: Regimes | None, legend: Labels, setup: Setup, reach_m: float
 ) -> Study:
-    """Align, cross-validate, fit and calibrate, as the workflow does for a table.
-
-    Features are (rows, columns) with NaN for missing values, and `xy` is (rows, 2) in metres.
-    `classifier` is a scikit-learn estimator to use in place of LightGBM. `config` overrides the
-    sections `alignment`, `model` and `harness` of config.yaml.
-    """
-    settings = configured(config or {})
-    model = model_of(settings) | ({} if classifier is None else {"classifier": classifier})
-    harness, alignment = settings.harness, settings.alignment
-    source, target = _city(source_features, source_xy), _city(target_features, target_xy)
-    labels = encode(source_labels)
-    if source.names != target.names:
-        raise InputError("The two cities need the same feature columns, in the same order.")
-    if len(labels.codes) != len(source.xy) or len(labels.classes) < 2:
-        raise InputError(
-            "source_labels needs a value for each source row, and two classes or more."
-        )
-
-    aligned, aligned_target = (
-        align(city, scale=alignment.scale, neighbours=alignment.neighbours)
-        for city in (source, target)
-    )
-    sizes: dict[str, Any] = {"n_folds": harness.folds, "block_m": block_m, "buffer_m": buffer_m}
-    plan = plan_folds(source.xy, labels, None, aligned.reach_m, seed=harness.seed, **sizes)
-    x, target_x = aligned.features[labels.labelled], aligned_target.features
-    training = x, labels.codes[labels.labelled], len(labels.classes)
-    held_out = [
-        fit_fold(*training, fold, target_x, model, harness.strength)[1]
-        for fold in tqdm(plan.schemes["buffered_blocks"], "folds", disable=not progress)
-    ]
-    final = fit_for_target(*training, target_x, model, alignment.coral_rounds)[1]
-    source = source.take(labels.labelled)
-    calibration, regimes = calibrate_folds(
-        held_out, source.xy, training[1], labels.classes, scaled=alignment.scale
-    )
-    predicted = calibration(final.scores(target_x))
+    """A study, with the target cut into blocks. `reach_m` is that of its aligned features."""
+    target = transfer.target
+    block_m = setup.block_m or block_size(target.xy, 0, BLOCKS_WITHOUT_SOURCE)
+    blocks = blocks_of(target.xy, block_m, target.groups)
+    buffer_m = buffer_width(setup.buffer_m, reach_m, block_m)
     return Study(
-        Transfer(source, target, x, target_x, training[1], predicted, final.importance),
-        regimes,
-        blocks_of(target.xy, plan.block_m),
-        buffer_width(buffer_m, aligned_target.reach_m, plan.block_m),
+        transfer, regimes, blocks, buffer_m, replace(legend, codes=legend.codes[:0].copy()), setup
     )
 
 
 def load_study(results: PathLike) -> tuple[Study, list[str | None]]:
-    """The study of a finished run, such as `results/simulated`, and apart its target labels."""
+    """Open a finished run.
+
+    Parameters
+    ----------
+    results
+        One data set's results folder, such as `results/simulated`.
+
+    Returns
+    -------
+    study
+        Its cities, source model and settings.
+    labels
+        The class of each target row, or None, as the target's own file gives them.
+    """
     folder = Path(results)
-    blocks = folder / "draws/blocks.npz"
-    if not blocks.exists():
-        raise InputError(
-            f"{folder} is not the results folder of a finished run with target labels."
+
+    def file(pattern: layout.Pattern, city: str = "target") -> Path:
+        return pattern.within(folder, city=city)
+
+    if not file(layout.PROVENANCE).exists():
+        raise InputError(f"{folder} is not the results folder of a finished run.")
+    run = read_json(file(layout.PROVENANCE))["config"]
+    dataset = run["dataset"]
+    has_source = bool(dataset["source"] or run["simulated"])
+    files = {key: file(pattern) for key, pattern in layout.transfer_files(has_source).items()}
+    if missing := [path for path in files.values() if not path.exists()]:
+        raise InputError(f"{missing[0]} is missing. Run the workflow there until it ends.")
+
+    config = config_of_run(run, folder.resolve().parents[1])
+    setup, regimes = (
+        Setup(config, dataset["known_shares"], dataset["block_m"], dataset["buffer_m"]),
+        None,
+    )
+    if has_source:
+        block_m = float(read_array(file(layout.FOLDS), "block_m"))
+        setup = replace(
+            setup, block_m=block_m, source_reach_m=read_sites(files["source_aligned"]).reach_m
         )
-    transfer = read_transfer(
-        folder / "features/source.parquet",
-        folder / "features/target.parquet",
-        folder / "aligned/source.npz",
-        folder / "aligned/target.npz",
-        folder / "labels/source.parquet",
-        folder / "model/target.npz",
-    )
-    regimes = read_record(Regimes, folder / "harness/regimes.npz")
-    study = Study(
-        transfer, regimes, read_array(blocks, "blocks"), float(read_array(blocks, "buffer_m"))
-    )
-    labels = read_labels(folder / "labels/target.parquet")
+        regimes = read_record(Regimes, file(layout.REGIMES))
+    labels, reach_m = read_labels(file(layout.LABELS)), read_sites(files["target_aligned"]).reach_m
+    study = assemble(read_transfer(files), regimes, labels, setup, reach_m)
+    if file(layout.GEOMETRY).exists():
+        study = replace(study, geometry=read_geometry(file(layout.GEOMETRY)))
     return study, np.array([*labels.classes, None])[labels.codes].tolist()
-
-
-def _city(features: ArrayLike, xy: ArrayLike) -> City:
-    values, points = np.asarray(features, np.float32), np.asarray(xy, np.float64)
-    if values.ndim != 2 or points.shape != (len(values), 2):
-        raise InputError(
-            f"Features must be (rows, columns) and xy (rows, 2), not {values.shape} and "
-            f"{points.shape}."
-        )
-    if not np.isfinite(points).all() or np.isinf(values).any():
-        raise InputError("Coordinates must be finite, and features finite or NaN.")
-    names = tuple(map(str, getattr(features, "columns", range(values.shape[1]))))
-    return City(np.arange(len(values)).astype(str), points, values, names)

@@ -22,7 +22,7 @@ from cityshift.config.plugins import (
     takes_any_option,
 )
 from cityshift.core.errors import InputError
-from cityshift.workflow.identity import file_of
+from cityshift.workflow.identity import files_of_module
 
 CONTRACT = {
     "decide": ("p", "clues"),
@@ -73,23 +73,23 @@ def files_of(family: Family, settings: Mapping[str, Any]) -> list[Path]:
     references = [locate(family, settings["kind"])]
     if settings["kind"] == "model_create":
         references.append(Reference.parse(settings["function"]))
-    return [source_file(family, reference) for reference in references]
+    return [file for reference in references for file in source_files(family, reference)]
 
 
-def source_file(key: str, reference: Reference) -> Path:
-    file = file_of(reference.module)
-    if file is None:
+def source_files(key: str, reference: Reference) -> list[Path]:
+    """The file that the config's `key` names, after those of the packages above it."""
+    if not (files := files_of_module(reference.module)):
         raise InputError(
             f"{key}: cannot find {reference.module!r} from {Path.cwd()}. Name code as "
             "`file.py:name` or `package.module:name`."
         )
-    return file
+    return files
 
 
 @contextmanager
 def _loading(key: str, reference: Reference) -> Iterator[None]:
     """Put the config's `key` on whatever goes wrong while a user's code is imported."""
-    file = source_file(key, reference)
+    file = source_files(key, reference)[-1]
     try:
         yield
     except InputError as error:

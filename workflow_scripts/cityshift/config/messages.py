@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
+from cityshift.config.formats import FORMATS
 from cityshift.core.errors import InputError
 
 
@@ -31,7 +32,7 @@ def explain(error: ValidationError, model: type[BaseModel], prefix: str = "") ->
             valid = _quoted(context["expected_tags"])
             line = f"{context['tag']!r} is not valid. {_nearest(context['tag'], valid)}"
         elif problem["type"] == "union_tag_not_found":
-            line = "needs the key `format`: table or landsat."
+            line = "needs the key `format`: table, raster or landsat."
         elif problem["type"] == "missing":
             line = "this key is required."
         elif problem["type"] == "value_error":
@@ -60,13 +61,15 @@ def _walk(model: type[BaseModel], location: tuple[Any, ...]) -> tuple[list[str],
     path: list[str] = []
     owner, inner = model, [model]
     for part in map(str, location):
-        if part in ("table", "landsat") and len(inner) > 1 and len(path) == 2:
+        if part in FORMATS and len(inner) > 1 and len(path) == 2:
             inner = [m for m in inner if get_args(m.model_fields["format"].annotation) == (part,)]
-        elif "[" not in part and part not in (m.__name__ for m in inner):
+        elif named := [m for m in inner if m.__name__ == part]:
+            inner = named
+        elif "[" not in part:
             path.append(part)
             owner = inner[0] if inner else owner
             if len(inner) == 1 and part in owner.model_fields:
-                inner = list(_models(owner.model_fields[part].annotation))
+                inner = list(dict.fromkeys(_models(owner.model_fields[part].annotation)))
     return path, owner
 
 

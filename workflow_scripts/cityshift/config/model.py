@@ -3,11 +3,19 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    field_validator,
+    model_validator,
+)
 
 from cityshift.config.base import Section
-from cityshift.config.landsat import LandsatFile, LandsatSettings, Simulation
+from cityshift.config.landsat import LandsatInput
 from cityshift.config.options import Count, NonNegative, Positive, Share
+from cityshift.config.raster import RasterInput
 from cityshift.config.table import TableInput
 from cityshift.core.limits import MAX_SHOTS
 
@@ -23,6 +31,10 @@ def _safe(name: str) -> str:
     return name
 
 
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
 def _distinct(values: list[Any]) -> list[Any]:
     return list(dict.fromkeys(values))
 
@@ -32,17 +44,13 @@ Seed = Annotated[int, Field(ge=0, lt=2**31)]
 
 
 class Dataset(Section):
-    """What data sets of either format have in common."""
+    """What data sets of every format have in common."""
 
     block_m: Positive | None = None
     buffer_m: NonNegative | None = None
     known_shares: dict[str, Annotated[float, Field(gt=0, lt=1)]] = {}
-    labels: list[str] = []
-
-    @field_validator("labels", mode="before")
-    @classmethod
-    def _one_or_many(cls, value: Any) -> Any:
-        return [value] if isinstance(value, str) else value
+    labels: Annotated[list[str], BeforeValidator(_listed)] = []
+    checks: Annotated[list[str], BeforeValidator(_listed)] = []
 
     @field_validator("known_shares")
     @classmethod
@@ -56,17 +64,15 @@ class TableDataset(Dataset, TableInput):
     pass
 
 
-class LandsatDataset(Dataset, LandsatSettings):
-    format: Literal["landsat"]
-    source: LandsatFile | None = None
-    target: LandsatFile | None = None
-    simulate: Simulation | None = None
+class RasterDataset(Dataset, RasterInput):
+    pass
 
-    @model_validator(mode="after")
-    def _files_or_simulation(self) -> Self:
-        if (self.source is None, self.target is None) != (self.simulate is not None,) * 2:
-            raise ValueError("give either `source` and `target`, or `simulate`")
-        return self
+
+class LandsatDataset(Dataset, LandsatInput):
+    pass
+
+
+AnyDataset = TableDataset | RasterDataset | LandsatDataset
 
 
 class ProtocolSettings(Section):
@@ -92,12 +98,19 @@ class ProtocolSettings(Section):
         return sorted(filter(None, shots))
 
     @property
+    def sampling(self) -> dict[str, Any]:
+        """What a draw depends on. The `starter` draws are one stream, so each depends on all."""
+        stream = {"starter_shots": self.shots, "starter_repeats": self.repeats}
+        common = {"seed": self.seed, "scheme": self.draws, "eval_subsample": self.eval_subsample}
+        return common | (stream if self.draws == "starter" else {})
+
+    @property
     def batches(self) -> list[range]:
         """Fixed blocks of repeats, so that raising `repeats` keeps the full ones."""
         size = self.repeats_per_job
         return [range(self.repeats)[first : first + size] for first in range(0, self.repeats, size)]
 
-    def cells(self, split: str) -> list[tuple[int, range]]:
+    def jobs(self, split: str) -> list[tuple[int, range]]:
         """Each (n, block of repeats) of a split. Without shots, there is nothing to repeat."""
         zero = [(0, range(1))] if split == "official" else []
         return zero + [(n, batch) for n in self.shots for batch in self.batches]
@@ -140,10 +153,8 @@ class Code(Section):
     model_config = ConfigDict(extra="allow")
 
     kind: str
-
-
-class StrategySettings(Code):
     pinned: bool = False
+    """Whether it is given the data set's `known_shares`. Without any, it is left out."""
 
 
 class Smoothing(Section):
@@ -174,13 +185,13 @@ class Suggest(Section):
 
 
 class Config(Section):
-    dataset: Name | None = None
-    datasets: dict[Name, Annotated[TableDataset | LandsatDataset, Field(discriminator="format")]]
+    dataset: Annotated[list[Name], BeforeValidator(_listed), AfterValidator(_distinct)] = []
+    datasets: dict[Name, Annotated[AnyDataset, Field(discriminator="format")]]
     protocol: ProtocolSettings = ProtocolSettings()
     alignment: Alignment = Alignment()
     model: ModelSettings = ModelSettings()
     harness: Harness = Harness()
-    strategies: dict[Name, StrategySettings] = Field(min_length=1)
+    strategies: dict[Name, Code] = Field(min_length=1)
     adapters: dict[Name, Code] = {}
     methods: dict[Name, Method] = Field(min_length=1)
     predict: Predict = Predict()

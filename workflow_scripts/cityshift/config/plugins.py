@@ -69,9 +69,10 @@ def takes_any_option(function: Callable[..., Any]) -> bool:
 
 def pick_options(function: Callable[..., Any], settings: Mapping[str, Any]) -> dict[str, Any]:
     """Those of a strategy's or an adapter's `settings` that `function` takes."""
-    options = {name: value for name, value in settings.items() if name not in OWN_KEYS}
-    taken = options if takes_any_option(function) else options_of(function)
-    return {name: value for name, value in options.items() if name in taken}
+    taken = set(options_of(function))
+    if takes_any_option(function):
+        taken |= set(settings) - set(OWN_KEYS)
+    return {name: value for name, value in settings.items() if name in taken}
 
 
 def adapter_parts(kind: str) -> Any:
@@ -92,14 +93,32 @@ def adapter_parts(kind: str) -> Any:
 
 @cache
 def _import(module: str) -> ModuleType:
-    is_file = module.endswith(".py")
-    # A user's code imports its neighbours as it would when run by hand.
-    sys.path.append(str(Path(module).resolve().parent if is_file else Path.cwd()))
-    if not is_file:
+    if module.startswith("cityshift."):
         return importlib.import_module(module)
-    spec = importlib.util.spec_from_file_location(f"cityshift_user_{Path(module).stem}", module)
+    # No bytecode is cached: Python would take it for current after an edit of equal length.
+    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        if module.endswith(".py"):
+            return _import_file(Path(module).resolve())
+        sys.path.append(str(Path.cwd()))
+        return importlib.import_module(module)
+    finally:
+        sys.dont_write_bytecode = before
+
+
+def _import_file(file: Path) -> ModuleType:
+    """It finds its neighbours as it would when run by hand, and its package if it has one."""
+    root = package_root(file)
+    sys.path += [str(file.parent), str(root)]
+    if root != file.parent:
+        return importlib.import_module(".".join(file.relative_to(root).with_suffix("").parts))
+    spec = importlib.util.spec_from_file_location(f"cityshift_user_{file.stem}", file)
     assert spec is not None
     loaded = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    # Compiled afresh: a cached .pyc hides an edit of equal length made within the same second.
-    exec(compile(Path(module).read_bytes(), module, "exec"), vars(loaded))
+    exec(compile(file.read_bytes(), file, "exec"), vars(loaded))
     return loaded
+
+
+def package_root(file: Path) -> Path:
+    """The folder that has to be on Python's path for `file` to be imported by its full name."""
+    return next(folder for folder in file.parents if not (folder / "__init__.py").is_file())

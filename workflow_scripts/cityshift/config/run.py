@@ -1,4 +1,4 @@
-"""From the merged config to one run: a data set, and every name resolved to its settings."""
+"""From the merged config to a run for each data set, with every name resolved to its settings."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,21 +9,23 @@ from pydantic import ValidationError
 
 from cityshift.config.base import is_null
 from cityshift.config.code import checked, classifier_params
+from cityshift.config.formats import FORMATS
 from cityshift.config.messages import explain, unknown
-from cityshift.config.model import Config, LandsatDataset, Method, Predict, TableDataset
+from cityshift.config.model import AnyDataset, Config, Dataset, Method, Predict
 from cityshift.config.plugins import built_in
 from cityshift.core.errors import InputError
 
 Settings = dict[str, Any]
 CHALLENGE_FILES = ("data/madrid_train.parquet", "data/amsterdam_data.parquet")
 CHOSEN = "chosen"
+RESERVED_DATASETS = ("crops", "leaderboard")
 
 
 @dataclass(frozen=True)
 class Run:
     config: Config
     name: str
-    dataset: TableDataset | LandsatDataset
+    dataset: AnyDataset
     model: Settings
     strategies: dict[str, Settings]
     """Those that the harness compares. A pinned one carries its `known_shares`."""
@@ -38,14 +40,44 @@ class Run:
     def simulated(self) -> bool:
         return getattr(self.dataset, "simulate", None) is not None
 
+    @property
+    def has_source(self) -> bool:
+        return self.simulated or bool(self.dataset.source)
+
+    @property
+    def reader(self) -> str:
+        """The module that reads the data set's format."""
+        return FORMATS[self.dataset.format].reader
+
+    @property
+    def reading(self) -> Settings:
+        """The settings of the data set that its reader needs."""
+        return self.dataset.model_dump(mode="json", exclude=set(Dataset.model_fields))
+
+    @property
+    def neighbours(self) -> list[int]:
+        """The neighbourhoods that alignment averages over. Landsat features bring their own."""
+        return [] if self.dataset.format == "landsat" else self.config.alignment.neighbours
+
+    @property
+    def map_adapter(self) -> Settings:
+        """The adapter of `predict.method`. Unlike a comparison, a map uses all that is known."""
+        adapter = self.adapters[self.methods[self.config.predict.method]["adapter"]]
+        shares = self.dataset.known_shares if adapter["kind"] == "cityshift" else {}
+        return adapter | ({"known_shares": shares} if shares else {})
+
+    def adapter(self, name: str) -> Settings:
+        """Also a built-in one that no method uses, as `suggest` may need."""
+        return self.adapters.get(name, {"kind": name})
+
     def describe(self) -> Settings:
         """The resolved config, without the data sets and entries that this run does not use."""
-        sections = self.config.model_dump(include={"protocol", "alignment", "harness"})
+        sections = self.config.model_dump(include={"protocol", "alignment", "harness", "predict"})
         sections["protocol"].pop("repeats_per_job")  # it changes no result
         return sections | {
             "name": self.name,
             "simulated": self.simulated,
-            "dataset": self.dataset.model_dump(exclude={"labels"}),
+            "dataset": self.dataset.model_dump(exclude={"labels", "checks"}),
             "model": self.model,
             "strategies": self.strategies,
             "adapters": self.adapters,
@@ -53,19 +85,27 @@ class Run:
         }
 
 
-def resolve(raw: Mapping[str, Any]) -> Run:
+def resolve(raw: Mapping[str, Any]) -> list[Run]:
     """Check everything that can be checked without reading data, or raise InputError."""
     config = validated(raw)
-    name = config.dataset or _default_dataset(config)
-    _need("dataset", "data set", name, config.datasets)
-    if name == "crops" or CHOSEN in config.strategies:
-        key = "datasets.crops" if name == "crops" else f"strategies.{CHOSEN}"
-        raise InputError(f"{key}: this name is reserved; choose another.")
-    dataset = config.datasets[name]
+    if CHOSEN in config.strategies:
+        raise InputError(f"strategies.{CHOSEN}: this name is reserved; choose another.")
+    return [_run(config, name) for name in config.dataset or [_default_dataset(config)]]
 
-    strategies = strategies_of(config, dataset.known_shares)
-    methods = {key: method_of(config, strategies, key, m) for key, m in config.methods.items()}
-    adapters = {m.adapter: adapter_of(config, key, m.adapter) for key, m in config.methods.items()}
+
+def _run(config: Config, name: str) -> Run:
+    _need("dataset", "data set", name, config.datasets)
+    if name in RESERVED_DATASETS:
+        raise InputError(f"datasets.{name}: this name is reserved; choose another.")
+    dataset = config.datasets[name]
+    shares = dataset.known_shares
+    strategies = strategies_of(config, shares)
+    pinned = {key for key, adapter in config.adapters.items() if adapter.pinned}
+    usable = {key: m for key, m in config.methods.items() if shares or m.adapter not in pinned}
+    if not usable:
+        raise InputError("methods: all are pinned, but the data set has no known_shares.")
+    methods = {key: method_of(config, strategies, key, m) for key, m in usable.items()}
+    adapters = {m.adapter: adapter_of(config, key, m.adapter, shares) for key, m in usable.items()}
     if config.predict.method != Predict().method:  # the default may have been removed on purpose
         _need("predict.method", "method", config.predict.method, methods)
     files = _files(name, dataset)
@@ -116,9 +156,8 @@ def _without_nulls(value: Any, path: tuple[str, ...] = ()) -> Any:
 def _default_dataset(config: Config) -> str:
     """The real cities at any sign that they are meant, so that a missing file is an error."""
     real = config.datasets.get("madrid_amsterdam")
-    if real is None or real.source is None or real.target is None:
+    if real is None or not (paths := tuple(real.files().values())):
         return "simulated"
-    paths = (real.source.path, real.target.path)
     meant = paths != CHALLENGE_FILES or any(
         Path(path).exists() or Path(path).is_symlink() for path in paths
     )
@@ -142,21 +181,20 @@ def method_of(
     return method.model_dump() | {"strategy": named[method.strategy]}
 
 
-def adapter_of(config: Config, method: str, name: str) -> Settings:
+def adapter_of(
+    config: Config, method: str, name: str, known_shares: Mapping[str, float]
+) -> Settings:
     _need(f"methods.{method}.adapter", "adapter", name, {*config.adapters, *built_in("adapters")})
     entry = config.adapters.get(name)
     kind, options = (entry.kind, entry.model_extra or {}) if entry else (name, {})
-    return checked("adapters", f"adapters.{name}", kind, options)
+    settings = checked("adapters", f"adapters.{name}", kind, options)
+    return settings | ({"known_shares": known_shares} if entry and entry.pinned else {})
 
 
-def _files(name: str, dataset: TableDataset | LandsatDataset) -> dict[str, str]:
-    files = {
-        f"{city}.{field}": path
-        for city in ("source", "target")
-        for field in ("path", "test")
-        if (path := getattr(getattr(dataset, city), field, None)) is not None
-    }
-    files |= {f"labels.{index}": path for index, path in enumerate(dataset.labels)}
+def _files(name: str, dataset: AnyDataset) -> dict[str, str]:
+    files = dataset.files()
+    for key in ("labels", "checks"):
+        files |= {f"{key}.{index}": path for index, path in enumerate(getattr(dataset, key))}
     for field, text in files.items():
         key, path = f"datasets.{name}.{field}", Path(text)
         if not path.exists():

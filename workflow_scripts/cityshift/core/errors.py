@@ -6,3 +6,10 @@ class InputError(ValueError):
 
     The workflow prints the message alone, without a traceback.
     """
+
+
+def same_file_error(source: str, target: str) -> InputError:
+    return InputError(
+        f"The source {source} and the target {target} are the same file, or copies of one. "
+        "Give each city its own."
+    )

@@ -1,9 +1,7 @@
-"""Writing files so that none is ever seen half-written, and reading them back as arrays."""
+"""Text, JSON, columns and arrays on disk. Every file is written whole or not at all."""
 
 import json
-import os
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,22 +11,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from cityshift.core.arrays import Array
+from cityshift.io.atomic import PathLike, atomic
 
-PathLike = str | Path
 _NOTES = b"cityshift"
-
-
-@contextmanager
-def atomic(path: PathLike) -> Iterator[Path]:
-    """Yield a temporary path that becomes `path` if the block succeeds."""
-    final = Path(path)
-    final.parent.mkdir(parents=True, exist_ok=True)
-    partial = final.with_name(f".partial-{os.getpid()}-{final.name}")
-    try:
-        yield partial
-        partial.replace(final)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def write_text(path: PathLike, text: str) -> None:
@@ -106,14 +91,16 @@ def read_array(path: PathLike, name: str) -> Array:
 
 def _to_arrow(values: Array) -> pa.Array:
     if values.dtype.kind not in "biuf":
-        return pa.array(values, pa.string())
+        return pa.array(
+            values, pa.binary() if any(isinstance(v, bytes) for v in values[:1]) else pa.string()
+        )
     data = np.packbits(values, bitorder="little") if values.dtype == bool else values
     buffers = [None, pa.py_buffer(np.ascontiguousarray(data))]
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
 def _to_numpy(column: pa.ChunkedArray) -> Array:
-    if pa.types.is_string(column.type):
+    if pa.types.is_string(column.type) or pa.types.is_binary(column.type):
         return np.array(column.to_pylist(), object)
     values = column.combine_chunks()
     if pa.types.is_boolean(column.type):

@@ -1,6 +1,6 @@
 """The source model, and the small models that adapters are made of."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from cityshift.core.arrays import Floats
@@ -14,5 +14,5 @@ class Model:
     """(rows, columns) features to (rows, classes) uncalibrated log-probabilities."""
     importance: Floats
     """(columns,) non-negative, summing to one."""
-    text: Callable[[], str]
-    """The model in LightGBM's text format, or a description of a user's classifier."""
+    text: Callable[[Sequence[str]], str]
+    """From the columns' names, the model in LightGBM's format, or a user's classifier in words."""

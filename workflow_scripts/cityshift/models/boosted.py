@@ -1,5 +1,8 @@
 """The default source model: LightGBM with balanced classes."""
 
+import re
+from collections.abc import Sequence
+
 import lightgbm as lgb
 import numpy as np
 
@@ -41,5 +44,17 @@ def fit_boosted(
     return Model(
         scores=lambda rows: np.asarray(booster.predict(rows, raw_score=True, num_threads=1)),
         importance=gain / gain.sum(),
-        text=booster.model_to_string,
+        text=lambda names: _named(booster.model_to_string(), names),
     )
+
+
+def _named(model: str, names: Sequence[str]) -> str:
+    """The model's text with the features' own names, in the characters that LightGBM allows."""
+    unique: dict[str, None] = {}
+    for name in names:
+        name = re.sub(r'[\s",:\[\]{}=]', "_", name)
+        while name in unique:
+            name += "_"
+        unique[name] = None
+    allowed = list(unique)
+    return re.sub(r"\bColumn_(\d+)\b", lambda column: allowed[int(column[1])], model)

@@ -47,4 +47,4 @@ def fit_classifier(
         class_means = [filled[labels == k].mean(axis=0) for k in estimator.classes_]
         importance = np.var(class_means, axis=0) / moments(filled)[1] ** 2
     importance = importance + TINY
-    return Model(scores, importance / importance.sum(), lambda: f"{estimator!r}\n")
+    return Model(scores, importance / importance.sum(), lambda names: f"{estimator!r}\n")

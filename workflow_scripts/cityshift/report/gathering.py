@@ -17,18 +17,18 @@ from cityshift.io.files import read_array, read_arrays, read_columns
 from cityshift.io.records import read_labels, read_record
 from cityshift.protocol.scoring import Scores
 from cityshift.report import fewshot
-from cityshift.report.provenance import pinned_methods
 
 Tables = dict[str, pd.DataFrame]
 
 
-def gather_tables(files: Any, settings: Mapping[str, Any]) -> Tables:
+def gather_tables(files: Any, provenance: Mapping[str, Any]) -> Tables:
     """`files` has an attribute for each input of the summary, a path or a list of them."""
-    run, names = settings["run"], settings["strategies"]
+    run, used_shares = provenance["config"], provenance["used_a_pinned_share"]
+    names = list(run["strategies"])
     source, target = map(read_labels, files.labels)
-    pinned = {name: "known_shares" in run["strategies"][name] for name in names}
+    pinned = {name: name in used_shares["strategies"] for name in names}
 
-    cells = dict(zip(names, (read_record(Cells, path) for path in files.cells), strict=True))
+    cells = dict(zip(names, (read_record(Cells, path) for path in files.trials), strict=True))
     harness = verdict(cells).assign(pinned=pinned).reset_index(names="strategy")
     calibration = read_arrays(files.calibration)
     schemes = _schemes(files, calibration["confusion"], target)
@@ -46,10 +46,10 @@ def gather_tables(files: Any, settings: Mapping[str, Any]) -> Tables:
         **_shift(read_arrays(files.shift)),
     }
 
-    if settings["scorable"]:
-        keys = product(settings["methods"], run["protocol"]["splits"])
+    if files.scores:
+        keys = product(run["methods"], run["protocol"]["splits"])
         results = dict(zip(keys, (read_record(Scores, path) for path in files.scores), strict=True))
-        tables |= _fewshot(results, target, pinned_methods(run["methods"], harness))
+        tables |= _fewshot(results, target, used_shares["methods"])
         tables |= _zero_shot(files.zero_shot, target, harness)
         for (method, split), scores in results.items():
             for n in scores.levels:

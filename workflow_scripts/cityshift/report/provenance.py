@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
-import pandas as pd
-
 PACKAGES = (
     "cityshift",
     "snakemake",
@@ -20,8 +18,9 @@ PACKAGES = (
 
 
 def provenance(
-    run: Mapping[str, Any], checksums: Mapping[str, str], harness: pd.DataFrame
+    run: Mapping[str, Any], checksums: Mapping[str, str], chosen: Mapping[str, Any]
 ) -> dict[str, Any]:
+    """`chosen` is the harness's choice of strategy, if any method follows it."""
     seeds = {section: run[section]["seed"] for section in ("protocol", "model", "harness")}
     if run["simulated"]:
         seeds["simulation"] = run["dataset"]["simulate"]["seed"]
@@ -31,19 +30,16 @@ def provenance(
         "versions": {"python": platform.python_version()} | {p: _version(p) for p in PACKAGES},
         "seeds": seeds,
         "used_a_pinned_share": {
-            "strategies": harness["strategy"][harness["pinned"]].tolist(),
-            "methods": pinned_methods(run["methods"], harness),
+            "strategies": [name for name, s in run["strategies"].items() if "known_shares" in s],
+            "methods": [name for name in run["methods"] if _is_pinned(run, name, chosen)],
         },
     }
 
 
-def pinned_methods(methods: Mapping[str, Any], harness: pd.DataFrame) -> list[str]:
-    def is_pinned(strategy: Any) -> bool:
-        if strategy == "chosen":
-            return bool(harness["pinned"][harness["chosen"]].item())
-        return "known_shares" in strategy
-
-    return [name for name, method in methods.items() if is_pinned(method["strategy"])]
+def _is_pinned(run: Mapping[str, Any], name: str, chosen: Mapping[str, Any]) -> bool:
+    method = run["methods"][name]
+    strategy = chosen if method["strategy"] == "chosen" else method["strategy"]
+    return "known_shares" in strategy or "known_shares" in run["adapters"][method["adapter"]]
 
 
 def _version(package: str) -> str | None:

@@ -1,113 +1,139 @@
-"""Fingerprints of code and of input files, from which a job's identity is made.
+"""The fingerprint of a job's code: its files, and each module of ours or the user's behind them.
 
-This runs at every start, so it uses the standard library alone and imports no code that it hashes.
+Imports are read from the syntax tree. Nothing is imported to find them.
 """
 
-import hashlib
-import json
-import os
-import re
+import ast
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+import sysconfig
+from collections.abc import Iterable, Iterator
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
-_ROOT = Path(__file__).resolve().parents[2]
-_IMPORT = re.compile(
-    r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import[ \t]+(\([^)]*\)|.*)|import[ \t]+(.*))", re.MULTILINE
+from cityshift.config.plugins import package_root
+from cityshift.workflow.checksums import Checksums, digest
+
+SCRIPTS = Path(__file__).resolve().parents[2]
+PLUMBING = tuple(
+    SCRIPTS / name
+    for name in (
+        "_lean.py",
+        "cityshift/__init__.py",
+        "cityshift/config/messages.py",
+        "cityshift/core/errors.py",
+        "cityshift/io/atomic.py",
+        "cityshift/workflow",
+    )
 )
+"""Code that runs jobs or words their errors. It cannot change a result, so it reruns nothing."""
+_LIBRARIES = Path(sysconfig.get_path("stdlib")).resolve()
 
 
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def code_hash(files: Iterable[Path]) -> str:
-    """A hash of these files and of all the project's or the user's modules that they import."""
+def code_hash(files: Iterable[Path], checksums: Checksums) -> str:
+    """A hash of the content of `files` and of what they import, wherever that lies."""
     seen, queue = set(), [file.resolve() for file in files]
     while queue:
         if (file := queue.pop()) not in seen:
             seen.add(file)
-            queue += _scan(file)[1]
-    return digest("".join(sorted(_scan(file)[0] for file in seen)))
+            queue += _imported_files(file, checksums)
+    return digest(sorted(_checksum(file, checksums) for file in seen))
 
 
-def file_of(module: str) -> Path | None:
-    """The source file of `file.py` or `package.module`."""
+def files_of_module(module: str) -> list[Path]:
+    """The source of `file.py` or `package.module`, last, after that of the packages above it."""
     if module.endswith(".py"):
-        return Path(module) if Path(module).is_file() else None
-    return _find(module, (_ROOT, *map(Path, sys.path), Path.cwd()))
+        file = Path(module).resolve()
+        return [*_packages_above(file), file] if file.is_file() else []
+    found = _find(module, [SCRIPTS, *_search_path(module), Path.cwd()])
+    whole = found and _name_ends(found[-1], module)
+    return [file for file in found if not _is_plumbing(file)] if whole else []
 
 
 @cache
-def _scan(file: Path) -> tuple[str, list[Path]]:
-    text = file.read_text(encoding="utf-8", errors="replace")
-    return digest(text), [found for found in _imports(file, text) if found]
-
-
-def _imports(file: Path, text: str) -> Iterator[Path | None]:
-    nearby: tuple[Path, ...] = (file.parent, Path.cwd())
-    if file.parent == _ROOT:
-        nearby = (_ROOT,)
-    elif file.is_relative_to(_ROOT / "cityshift") or "site-packages" in file.parts:
-        nearby = ()
-    for parent, names, plain in _IMPORT.findall(text):
-        dots = len(parent) - len(parent.lstrip("."))
-        for name in re.findall(r"(?:^|[,(])\s*([\w.*]+)", re.sub("#.*", "", names or plain)):
-            module = f"{parent}.{name}".lstrip(".")
-            if dots:
-                roots: tuple[Path, ...] = (file.parents[dots - 1],)
-            else:
-                roots = (_ROOT,) if module.partition(".")[0] == "cityshift" else nearby
-            yield _find(module, roots) or _find(parent.lstrip("."), roots)
+def _checksum(file: Path, checksums: Checksums) -> str:
+    return str(checksums.of(str(file)))
 
 
 @cache
-def _find(module: str, roots: tuple[Path, ...]) -> Path | None:
-    if not module:
-        return None
-    stem = module.replace(".", "/")
-    candidates = (root / name for root in roots for name in (f"{stem}.py", f"{stem}/__init__.py"))
-    return next((path.resolve() for path in candidates if path.is_file()), None)
+def _imported_files(file: Path, checksums: Checksums) -> list[Path]:
+    if file.suffix != ".py":
+        return []
+    state = _checksum(file, checksums)
+    modules = checksums.remember(f"imports of {file}", state, lambda: sorted(set(_imports(file))))
+    found = {source for module in modules for source in _resolve(module, file)}
+    return [source for source in found if not _is_plumbing(source)]
 
 
-class FileFacts:
-    """Facts about input files, kept on disk until a file's size, times or inode change.
+def _imports(file: Path) -> Iterator[str]:
+    """What `file` may import. In `from a import b`, `b` may be a module too."""
+    try:
+        tree = ast.parse(file.read_bytes())
+    except SyntaxError:  # its job will say so
+        return
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            parent = "." * node.level + (f"{node.module}." if node.module else "")
+            yield from (parent + alias.name for alias in node.names)
 
-    A file's checksum is its identity: a touch changes nothing, and new content under an old
-    modification time does not go unseen.
-    """
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+def _resolve(module: str, importer: Path) -> list[Path]:
+    """The files that importing `module` runs, apart from those of installed libraries."""
+    name = module.lstrip(".")
+    if dots := len(module) - len(name):
+        package = importer.parents[dots - 1]
+        return [*_packages_above(package / "__init__.py"), *_find(name, [package])]
+    if name.partition(".")[0] == "cityshift" or importer.parent == SCRIPTS:
+        return _find_ours(name)
+    if importer.is_relative_to(SCRIPTS / "cityshift") or _is_library(importer):
+        return []
+    nearby = [importer.parent, package_root(importer), Path.cwd()]
+    return [file for file in _find(name, [*_search_path(name), *nearby]) if not _is_library(file)]
 
-    def checksum(self, path: str) -> str:
-        """SHA-256 of a file, or of the names and checksums of a folder's files."""
-        if Path(path).is_dir():
-            files = sorted(file for file in Path(path).rglob("*") if file.is_file())
-            listing = [(str(file.relative_to(path)), self.checksum(str(file))) for file in files]
-            return hashlib.sha256(repr(listing).encode()).hexdigest()
 
-        def compute() -> str:
-            with Path(path).open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
+@cache
+def _find_ours(module: str) -> list[Path]:
+    return _find(module, [SCRIPTS])
 
-        stat = Path(path).stat()
-        return self.remember(
-            [path, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino], compute
-        )
 
-    def remember(self, key: Any, compute: Callable[[], str]) -> str:
-        """`compute()`, or what it returned when `key` was last the same."""
-        note = self.folder / digest(json.dumps(key, sort_keys=True))
-        if note.exists() and (fact := note.read_text()):  # a power cut can leave it empty
-            return fact
-        fact = compute()
-        with suppress(OSError):  # on a full disk, the first result that fails says so
-            self.folder.mkdir(parents=True, exist_ok=True)
-            partial = note.with_suffix(f".{os.getpid()}")
-            partial.write_text(fact)
-            partial.replace(note)
-        return fact
+def _find(module: str, roots: Iterable[Path]) -> list[Path]:
+    """The file of each part of the dotted name that has one, under the first root that has any."""
+    parts = module.split(".")
+    for root in roots:
+        stems = [root.joinpath(*parts[: depth + 1]) for depth in range(len(parts))]
+        files = [file for s in stems for file in (s / "__init__.py", s.with_name(f"{s.name}.py"))]
+        if found := [file.resolve() for file in files if file.is_file()]:
+            return found
+    return []
+
+
+def _search_path(module: str) -> list[Path]:
+    """The folders in which Python would find the module's top-level package."""
+    top = module.partition(".")[0]
+    spec = find_spec(top) if top.isidentifier() and top not in sys.stdlib_module_names else None
+    if spec is None:
+        return []
+    return [Path(place).parent for place in spec.submodule_search_locations or [spec.origin or ""]]
+
+
+def _packages_above(file: Path) -> list[Path]:
+    root = package_root(file)
+    return [folder / "__init__.py" for folder in file.parents if root in folder.parents]
+
+
+def _name_ends(file: Path, module: str) -> bool:
+    """Whether `file` is `module` itself, and not only a package above it."""
+    name = file.parent.name if file.stem == "__init__" else file.stem
+    return name == module.rpartition(".")[2]
+
+
+@cache
+def _is_plumbing(file: Path) -> bool:
+    return any(map(file.is_relative_to, PLUMBING))
+
+
+def _is_library(file: Path) -> bool:
+    installed = not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
+    return installed or file.is_relative_to(_LIBRARIES)

@@ -1,0 +1,154 @@
+"""Fitting a study from arrays, step for step as the workflow does from files."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
+from tqdm.auto import tqdm
+
+from cityshift.api.labels import encode
+from cityshift.api.settings import configured
+from cityshift.api.study import Setup, Study, assemble
+from cityshift.config.run import Settings, model_of
+from cityshift.core.arrays import Floats
+from cityshift.core.city import City, Labels
+from cityshift.core.errors import InputError
+from cityshift.core.transfer import Transfer
+from cityshift.features.align import align_source, align_target
+from cityshift.harness.held_out import calibrate_folds, fit_fold
+from cityshift.harness.regimes import Regimes
+from cityshift.models.calibration import Calibration
+from cityshift.models.source import fit_for_target
+from cityshift.spatial.plan import plan_folds
+
+
+@threadpool_limits.wrap(1)
+def fit_study(
+    source_features: ArrayLike | None,
+    source_labels: ArrayLike | None,
+    source_xy: ArrayLike | None,
+    target_features: ArrayLike,
+    target_xy: ArrayLike,
+    *,
+    source_groups: ArrayLike | None = None,
+    target_groups: ArrayLike | None = None,
+    classes: Sequence[Any] | None = None,
+    block_m: float | None = None,
+    buffer_m: float | None = None,
+    classifier: Any = None,
+    config: Mapping[str, Any] | None = None,
+    progress: bool = True,
+) -> Study:
+    """Align the cities, and cross-validate, fit and calibrate the source model.
+
+    Parameters
+    ----------
+    source_features, target_features : (rows, columns)
+        NaN marks a missing value. Without a source city, the three `source_` arguments are None.
+    source_labels : (rows,)
+        Numbers or names; None or NaN for an unlabelled row.
+    source_xy, target_xy : (rows, 2)
+        Coordinates in metres.
+    source_groups, target_groups : (rows,), optional
+        Units, such as buildings, that no fold or draw may split.
+    classes : optional
+        The classes in order. By default those of `source_labels`, ascending.
+    block_m, buffer_m : optional
+        As for a data set in the config.
+    classifier : optional
+        A scikit-learn estimator to use in place of LightGBM.
+    config : optional
+        Laid over config.yaml, for this fit and for experiments on the study.
+    progress
+        Whether to show a progress bar.
+    """
+    setup = Setup(configured(config or {}), {}, block_m, buffer_m, classifier=classifier)
+    alignment = setup.config.alignment
+    options: Settings = {"scale": alignment.scale, "neighbours": alignment.neighbours}
+    target = _city(target_features, target_xy, target_groups)
+    labels = encode([] if source_labels is None else source_labels, classes)
+    if len(labels.classes) < 2:
+        raise InputError("`source_labels`, or else `classes`, must hold two classes or more.")
+    if source_features is None or source_xy is None:
+        aligned = align_target(target, None, None, **options)
+        transfer = Transfer.without_source(target, aligned.features, labels.classes)
+        return assemble(transfer, None, labels, setup, aligned.reach_m)
+
+    source = _city(source_features, source_xy, source_groups)
+    if source.names != target.names:
+        raise InputError("The two cities need the same feature columns, in the same order.")
+    if len(labels.codes) != len(source.xy):
+        raise InputError("source_labels needs a value for each source row.")
+    aligned_source = align_source(source, target, **options)
+    aligned = align_target(target, source, labels, **options)
+    setup = replace(setup, source_reach_m=aligned_source.reach_m)
+
+    rows = labels.labelled
+    source, x = source.take(rows), aligned_source.features[rows]
+    known = replace(labels, codes=labels.codes[rows])
+    calibration, regimes, block_m = cross_validate(
+        source, x, known, aligned.features, setup, progress
+    )
+    training = x, known.codes, len(labels.classes)
+    model = fit_for_target(*training, aligned.features, _model(setup), alignment.coral_rounds)[1]
+    predicted = calibration(model.scores(aligned.features))
+    transfer = Transfer(
+        source, target, x, aligned.features, known.codes, predicted, model.importance
+    )
+    return assemble(transfer, regimes, labels, replace(setup, block_m=block_m), aligned.reach_m)
+
+
+def cross_validate(
+    source: City, x: Floats, labels: Labels, target_x: Floats, setup: Setup, progress: bool
+) -> tuple[Calibration, Regimes, float]:
+    """Fit a model for each fold of the labelled `source` rows, whose aligned features are `x`.
+
+    Returns their calibration, their held-out probabilities and the size of the blocks.
+    """
+    harness, model = setup.config.harness, _model(setup)
+    plan = plan_folds(
+        source.xy,
+        labels,
+        source.groups,
+        setup.source_reach_m,
+        n_folds=harness.folds,
+        block_m=setup.block_m,
+        buffer_m=setup.buffer_m,
+        seed=harness.seed,
+    )
+    held_out = [
+        fit_fold(x, labels.codes, len(labels.classes), fold, target_x, model, harness.strength)[1]
+        for fold in tqdm(plan.schemes["buffered_blocks"], "folds", disable=not progress)
+    ]
+    scaled = setup.config.alignment.scale
+    calibrated = calibrate_folds(held_out, source.xy, labels.codes, labels.classes, scaled=scaled)
+    return *calibrated, plan.block_m
+
+
+def _model(setup: Setup) -> Settings:
+    own = {} if setup.classifier is None else {"classifier": setup.classifier}
+    return model_of(setup.config) | own
+
+
+def _city(features: ArrayLike, xy: ArrayLike, groups: ArrayLike | None) -> City:
+    values, points = np.asarray(features, np.float32), np.asarray(xy, np.float64)
+    if values.ndim != 2 or points.shape != (len(values), 2):
+        raise InputError(
+            f"Features must be (rows, columns) and xy (rows, 2), not {values.shape} and "
+            f"{points.shape}."
+        )
+    if not np.isfinite(points).all() or np.isinf(values).any():
+        raise InputError("Coordinates must be finite, and features finite or NaN.")
+    names = tuple(map(str, getattr(features, "columns", range(values.shape[1]))))
+    city = City(np.arange(len(values)).astype(str), points, values, names)
+    if groups is None:
+        return city
+    codes = pd.factorize(np.asarray(groups, object))[0]
+    if len(codes) != len(values):
+        raise InputError(f"There are {len(codes)} groups for {len(values)} rows.")
+    codes[codes < 0] = codes.max() + 1 + np.arange((codes < 0).sum())  # each a group of its own
+    return replace(city, groups=codes)

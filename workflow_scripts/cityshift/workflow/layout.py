@@ -1,0 +1,131 @@
+"""Where every result is. The rules and `load_study` take their paths from here.
+
+Names in braces are Snakemake's wildcards. docs/outputs.md describes the files that users open.
+"""
+
+import re
+from pathlib import Path
+from typing import Any
+
+
+class Pattern(str):
+    """A path with wildcards."""
+
+    def of(self, **values: Any) -> "Pattern":
+        """The pattern with these wildcards filled in, and the others left."""
+        return Pattern(re.sub(r"\{(\w+)\}", lambda m: str(values.get(m[1], m[0])), self))
+
+    def within(self, folder: Path, **values: Any) -> Path:
+        """The file in one data set's results `folder`, wherever that has been moved to."""
+        return folder / self.removeprefix(f"{DATASET}/").format(**values)
+
+
+RESULTS = "results"
+DATASET = Pattern(f"{RESULTS}/{{dataset}}")
+RECEIPTS = ".receipts"
+"""The folder, in a data set's results, that says how each of them was made."""
+SCRATCH = Path(".snakemake/cityshift")
+
+
+def _result(path: str) -> Pattern:
+    return Pattern(f"{DATASET}/{path}")
+
+
+def log(name: str) -> Pattern:
+    """A job's log. `name` holds the job's other wildcards."""
+    return Pattern(f"logs/{{dataset}}/{name}.log")
+
+
+# Reading. `city` is `source` or `target`; several source cities are `source1`, `source2`, ...
+RAW = _result("raw/{city}.parquet")
+FEATURES = _result("features/{city}.parquet")
+ROWS = _result("features/{city}_rows.parquet")
+GEOMETRY = _result("features/{city}_geometry.parquet")
+LABELS = _result("labels/{city}.parquet")
+ALIGNED = _result("aligned/{city}.npz")
+
+# The source model
+FOLDS = _result("folds/folds.npz")
+FOLD_MODEL = _result("model/fold={fold}.txt")
+HELD_OUT = _result("model/fold={fold}.npz")
+HELD_OUT_CITY = _result("model/city={fold}.npz")
+SOURCE_MODEL = _result("model/source.txt")
+SOURCE_SCORES = _result("model/scores.npz")
+CALIBRATION = _result("model/calibration.npz")
+PREDICTED = _result("model/target.npz")
+
+# The harness and the audit
+REGIMES = _result("harness/regimes.npz")
+STRATEGY_TRIALS = _result("harness/strategies/{strategy}/cells.npz")
+SMOOTHING_TRIALS = _result("harness/smoothing.npz")
+CHOSEN_STRATEGY = _result("summary/chosen_strategy.json")
+CHOSEN_SMOOTHING = _result("harness/chosen_smoothing.json")
+AUDIT = _result("audit/{scheme}/fold={fold}.npz")
+SHIFT = _result("audit/shift.npz")
+
+# The few-shot protocol
+BLOCKS = _result("draws/blocks.npz")
+DRAWS = _result("draws/split={split}/n={n}/repeats={first}-{last}.parquet")
+CONTEXT = _result("contexts/{adapter}/context.npz")
+SHARD = _result("fewshot/{adapter}/split={split}/n={n}/repeat={repeat}.parquet")
+SCORES = _result("scores/{method}/split={split}.npz")
+ZERO_SHOT = _result("zero_shot/{strategy}/confusion.npz")
+
+# The map, and the rows to label next
+SHOTS = _result("predict/shots.npz")
+MAP_TABLES = {"csv": _result("predict/target.csv"), "parquet": _result("predict/target.parquet")}
+MAP_RASTERS = {
+    "classes": _result("predict/target.tif"),
+    "probabilities": _result("predict/target_probabilities.tif"),
+}
+MAP_POINTS = {"geoparquet": _result("predict/target.geo.parquet")}
+MAP_QUALITY = _result("predict/quality.md")
+SUGGESTED = _result("suggest/suggested.npz")
+NEXT_ROWS = _result("suggest/next.csv")
+SOURCE_SUBMISSION = _result("predict/submission/source.csv")
+TARGET_SUBMISSION = _result("predict/submission/target_n={n}.csv")
+
+# The summary and the report
+SUMMARY = _result("summary/summary.md")
+TABLE = _result("summary/{name}.{suffix}")
+PROVENANCE = _result("summary/provenance.json")
+FIGURE = _result("summary/figures/{name}.{suffix}")
+EXHIBIT = _result("summary/tables/{name}.{suffix}")
+REPORT = _result("report.html")
+
+# What belongs to no data set
+CROPS_TABLE = Pattern(f"{RESULTS}/crops/summary.{{suffix}}")
+CROPS_FIGURE = Pattern(f"{RESULTS}/crops/crops.{{suffix}}")
+
+STAGES = {
+    "raw": "Making the cities' files",
+    "features": "Reading the cities",
+    "aligned": "Aligning the features",
+    "model": "Fitting the source model",
+    "harness": "Trying strategies on shifted source folds",
+    "audit": "Auditing leakage and shift",
+    "fewshot": "Adapting to each draw of labels",
+    "scores": "Scoring the methods",
+    "predict": "Mapping the target",
+    "suggest": "Choosing rows to label",
+    "report.html": "Writing the report",
+}
+"""What the console calls the work on each part of a data set's results."""
+
+
+def transfer_files(has_source: bool) -> dict[str, Pattern]:
+    """What an adapter may know before it sees a shot. The target's labels are not among them."""
+    files = {
+        "target": FEATURES.of(city="target"),
+        "target_rows": ROWS.of(city="target"),
+        "target_aligned": ALIGNED.of(city="target"),
+    }
+    if not has_source:
+        return files
+    return files | {
+        "source": FEATURES.of(city="source"),
+        "source_rows": ROWS.of(city="source"),
+        "source_aligned": ALIGNED.of(city="source"),
+        "source_labels": LABELS.of(city="source"),
+        "predicted": PREDICTED,
+    }

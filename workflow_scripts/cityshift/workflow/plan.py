@@ -1,0 +1,107 @@
+"""Which jobs a data set gets, and which files each of the workflow's targets asks for."""
+
+from dataclasses import asdict, dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from cityshift.config.code import files_of, source_files
+from cityshift.config.plugins import Reference
+from cityshift.config.run import CHOSEN, Run
+from cityshift.core.errors import same_file_error
+from cityshift.workflow import layout
+from cityshift.workflow.checksums import Checksums, digest
+from cityshift.workflow.identity import code_hash, files_of_module
+
+
+@dataclass(frozen=True)
+class Plan(Run):
+    """A run, with what a first look at its files has shown."""
+
+    checksums: dict[str, str | None]
+    """Of each of `files`."""
+    labelled: str
+    """How many of the target's rows have a label: `none`, `some` or `all`."""
+    grid: bool
+    """Whether the target's map is a raster."""
+
+    @property
+    def scorable(self) -> bool:
+        """Whether methods can be compared on the target."""
+        return self.has_source and self.labelled != "none"
+
+    @property
+    def can_map(self) -> bool:
+        return self.config.predict.method in self.methods
+
+    @property
+    def wants_map(self) -> bool:
+        """Whether the target is being mapped, and is not just the subject of an experiment."""
+        experiment = self.scorable and self.labelled == "all" and not self.dataset.labels
+        return self.can_map and not experiment
+
+    @property
+    def cities(self) -> tuple[str, ...]:
+        return ("source", "target") if self.has_source else ("target",)
+
+    @property
+    def city_checksums(self) -> dict[str, str | None]:
+        return {k: v for k, v in self.checksums.items() if k.startswith(("source", "target"))}
+
+    @property
+    def follows_harness(self) -> bool:
+        """Whether some method takes the strategy that the harness chooses."""
+        return any(method["strategy"] == CHOSEN for method in self.methods.values())
+
+    @property
+    def reader_code(self) -> list[Path]:
+        return files_of_module(self.reader)
+
+    @property
+    def model_code(self) -> list[Path]:
+        """The user's files behind the source model."""
+        classifier = self.model["classifier"]
+        return source_files("model.classifier", Reference.parse(classifier)) if classifier else []
+
+    def files_of(self, *keys: str) -> list[str]:
+        """The user's files under these keys of the data set, such as `target` or `labels`."""
+        return [path for key, path in self.files.items() if key.split(".")[0] in keys]
+
+    def decision_inputs(self, method: str) -> dict[str, str]:
+        """What a method's smoothing and strategy read. Only `chosen` waits for the harness."""
+        verdicts = {"strategy": layout.CHOSEN_STRATEGY, "smoothing": layout.CHOSEN_SMOOTHING}
+        files = {key: path for key, path in verdicts.items() if self.methods[method][key] == CHOSEN}
+        files["aligned"] = layout.ALIGNED.of(city="target")
+        return {**files, **({"regimes": layout.REGIMES} if self.has_source else {})}
+
+    def decision_code(self, method: str) -> list[Path]:
+        """The files of the method's strategy. A chosen one may be any of them."""
+        strategy = self.methods[method]["strategy"]
+        candidates = self.strategies.values() if strategy == CHOSEN else [strategy]
+        return [file for candidate in candidates for file in files_of("strategies", candidate)]
+
+
+def plan(run: Run, checksums: Checksums) -> Plan:
+    """Look at the run's files. What is found is remembered for as long as they stay the same."""
+    sums = {key: checksums.of(path) for key, path in run.files.items()}
+    _refuse_one_file_twice(run, sums)
+    of_target = [value for key, value in sums.items() if key.startswith("target")]
+    state = digest([of_target, run.reading, code_hash(files_of_module(run.reader), checksums)])
+
+    def survey() -> dict[str, Any]:
+        return asdict(import_module(run.reader).survey(run.dataset))
+
+    found = checksums.remember(f"survey of {run.name}", state, survey)
+    return Plan(**vars(run), checksums=sums, **found)
+
+
+def _refuse_one_file_twice(run: Run, checksums: dict[str, str | None]) -> None:
+    """Two cities may be parts of one file, if their settings tell them apart."""
+    sources, target = run.reading["source"], run.reading["target"]
+    if not (checksum := checksums.get("target.path")):
+        return
+    several = isinstance(sources, list)
+    for i, source in enumerate(sources if several else [sources]):
+        key = f"source.{i}.path" if several else "source.path"
+        if checksums.get(key) == checksum and source | {"path": 0} == target | {"path": 0}:
+            raise same_file_error(run.files[key], run.files["target.path"])

@@ -1,0 +1,63 @@
+"""The workflow's named targets, and the final files of each."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from cityshift.core.errors import InputError
+from cityshift.workflow import layout
+
+if TYPE_CHECKING:  # the command line lists the targets, and should not wait for the config
+    from cityshift.workflow.plan import Plan
+
+TARGETS = {
+    "all": "the report, and the map if the target is not fully labelled (the default)",
+    "summary": "the tables of scores alone",
+    "predict": "the map",
+    "suggest": "the next rows to label",
+    "crops": "a leakage audit on overlapping crops of digits",
+}
+
+
+def final_files(target: str, plans: Iterable["Plan"]) -> list[str]:
+    """What one of TARGETS makes. The console ends by printing or naming these files."""
+    if target == "crops":
+        return [layout.CROPS_TABLE.of(suffix="csv"), layout.CROPS_FIGURE.of(suffix="png")]
+    return [path for plan in plans for path in _of_dataset(target, plan)]
+
+
+def _of_dataset(target: str, plan: "Plan") -> list[str]:
+    if target == "predict" and not plan.can_map:
+        raise InputError(
+            f"predict.method: {plan.config.predict.method!r} is not among the methods."
+        )
+    mapped = [layout.MAP_QUALITY, layout.MAP_TABLES["csv"]]
+    files = {
+        "summary": [layout.SUMMARY],
+        "predict": [*mapped, *_submissions(plan)],
+        "suggest": [layout.SUGGESTED],
+    }
+    files["all"] = [
+        layout.SUMMARY,
+        layout.REPORT,
+        *([*mapped, layout.SUGGESTED] if plan.wants_map else []),
+        *_submissions(plan),
+    ]
+    return [path.of(dataset=plan.name) for path in (*files[target], layout.PROVENANCE)]
+
+
+def _submissions(plan: "Plan") -> list[layout.Pattern]:
+    """The classes of the challenge's hidden test pixels, if their files were given."""
+    files = [layout.SOURCE_SUBMISSION] if "source.test" in plan.files else []
+    if "target.test" in plan.files and plan.scorable and plan.can_map:
+        files += [layout.TARGET_SUBMISSION.of(n=n) for n in plan.config.protocol.shots]
+    return files
+
+
+def ending(files: list[str]) -> dict[str, list[str]]:
+    """Of a target's final `files`, the texts to print when a run ends and the paths to open."""
+    next_rows = layout.NEXT_ROWS.rpartition("/")[2]
+    shown = [path.replace(layout.SUGGESTED.rpartition("/")[2], next_rows) for path in files]
+    return {
+        "texts": [path for path in shown if path.endswith(".md")],
+        "paths": [path for path in shown if not path.endswith((".json", "quality.md"))],
+    }
