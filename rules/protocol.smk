@@ -5,21 +5,6 @@ from cityshift.config.code import files_of
 from cityshift.workflow import layout
 
 
-def draw_files(job):
-    return [
-        layout.DRAWS.of(n=n, first=batch[0], last=batch[-1])
-        for n, batch in CONFIG.protocol.jobs(job.split)
-    ]
-
-
-def shard_files(job):
-    return [
-        layout.SHARD.of(adapter=job.plan.methods[job.method]["adapter"], n=n, repeat=repeat)
-        for n, batch in CONFIG.protocol.jobs(job.split)
-        for repeat in batch
-    ]
-
-
 rule cut_blocks:
     input:
         LEDGER.inputs("cut_blocks", aligned=layout.ALIGNED.of(city="target"), folds=layout.FOLDS),
@@ -128,8 +113,15 @@ rule score_method:
         LEDGER.inputs(
             "score_method",
             lambda job: job.plan.decision_inputs(job.method),
-            shards=shard_files,
-            draws=draw_files,
+            shards=lambda job: [
+                layout.SHARD.of(adapter=job.plan.methods[job.method]["adapter"], n=n, repeat=r)
+                for n, batch in CONFIG.protocol.jobs(job.split)
+                for r in batch
+            ],
+            draws=lambda job: [
+                layout.DRAWS.of(n=n, first=batch[0], last=batch[-1])
+                for n, batch in CONFIG.protocol.jobs(job.split)
+            ],
             blocks=layout.BLOCKS,
             labels=layout.LABELS.of(city="target"),
         ),
