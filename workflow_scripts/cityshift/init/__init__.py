@@ -1,0 +1,1 @@
+"""Writing a config for two files, as `cityshift init SOURCE TARGET` does."""
