@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, Tag, model_validator
 
 from cityshift.config.base import Edges, Section
-from cityshift.config.legend import Legend
+from cityshift.config.legend import ClassSettings
 from cityshift.config.raster import RasterFiles, raster_paths
 from cityshift.config.vector import VectorFile
 
@@ -66,23 +66,13 @@ else:
     ]
 
 
-class TableInput(Legend):
+class TableInput(ClassSettings):
     format: Literal["table"]
     source: Sources | None = None
     target: TableFile
     columns: Columns = Columns()
     shape_features: bool | None = None
     """Whether footprints give features. None: where every city has polygons."""
-    edges: Edges | None = None
-    """Where `columns.year` is cut into classes."""
-    classes: list[str] | None = Field(None, min_length=2)
-    """The classes in order; with edges, their names."""
-    ordered: bool | None = None
-    """Whether adjacent classes are alike. None: yes for edges, `classes` or integer labels."""
-    no_data: list[float] = Field([-9999.0])
-    """Numbers that stand for a missing feature, label or year."""
-    unknown_years: list[float] = Field(default_factory=list)
-    """Years that stand for "unknown". In a feature they are ordinary numbers."""
 
     @property
     def sources(self) -> list[TableFile]:
@@ -144,14 +134,7 @@ class TableInput(Legend):
                 raise ValueError("columns.year needs edges, such as edges: [1945, 1984, 2004]")
         elif any(counts) and self.sources:
             raise ValueError("edges need columns.year: the column that they cut into classes")
-        if len(counts) > 1:
-            raise ValueError("source and target need the same number of edges")
-        [count] = counts
-        self.check_no_edges(count)
-        if count and self.classes and len(self.classes) != count + 1:
-            raise ValueError(f"{count} edges make {count + 1} classes; name them all")
-        if not (self.sources or count or self.classes):
+        self.check_classes(counts)
+        if not (self.sources or any(counts) or self.classes):
             raise ValueError("without a source, `classes` or `edges` must name the classes")
-        if self.classes and len({name.casefold() for name in self.classes}) < len(self.classes):
-            raise ValueError("classes names a class twice")
         return self

@@ -48,9 +48,11 @@ def make_plan(
 ) -> Plan:
     """The target is opened only if it has a say, so that two large tables are not held at once."""
     for source in sources:
-        _check_roles(source)
+        _require_labels(source)
     cities = sources or [target()]
     first = cities[0]
+    if first.columns.group:
+        first.sheet.require(first.columns.group, "Correct columns.group.")
     uses_shapes = _uses_shapes(settings, sources, target)
     names = candidate_columns(first.sheet, first.columns)
     first.sheet.header.require_all(first.columns.categories, "Correct columns.categories.")
@@ -79,12 +81,10 @@ def _lacking(path: str, name: str) -> str:
     return f"{path}: there is no column {name!r}, which the source has. Add it to columns.ignore."
 
 
-def _check_roles(source: CityTable) -> None:
+def _require_labels(source: CityTable) -> None:
     columns = source.columns
     remedy = "Name the labels in columns.label, or set columns.year and edges."
     source.sheet.require(columns.year or columns.label, remedy)
-    if columns.group and (len(source.settings.sources) == 1 or source.file.columns.group):
-        source.sheet.require(columns.group, "Correct columns.group.")
 
 
 def _describe_in_all(name: str, listed: Sequence[str], cities: Sequence[CityTable]) -> Feature:
