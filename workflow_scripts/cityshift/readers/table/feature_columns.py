@@ -23,6 +23,7 @@ _BOOKKEEPING = re.compile(
 )
 """Row numbers and extents that pandas, R, Earth Engine and GIS programs add to a table."""
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|nr|no)([\W_]|$))|[a-z](Id|ID)$")
+_WHOLE = r"\d{1,18}"
 _MIN_COUNTED_ROWS = 20
 """In fewer rows, a true feature may run 1, 2, 3 by chance."""
 
@@ -61,8 +62,10 @@ def _numbers_the_rows(sheet: Sheet, name: str, columns: Columns) -> bool:
     cells = sheet.cells(name)
     if len(cells) < _MIN_COUNTED_ROWS or not (is_text(cells) or is_plain_number(cells)):
         return False
-    whole = r"\d{1,18}"
-    if not all(matches(present(part), whole).all() for part in (cells[:_MIN_COUNTED_ROWS], cells)):
+    first = present(cells[:_MIN_COUNTED_ROWS])
+    if len(first.unique()) < len(first) or not matches(first, _WHOLE).all():
+        return False  # as for nearly every feature, without a look at its other rows
+    if not matches(present(cells), _WHOLE).all():
         return False
     values = present(cells).cast(pa.int64()).to_numpy()
     if _ID_NAME.search(name) and not sheet.find(columns.id):
