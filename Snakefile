@@ -19,6 +19,7 @@ if Path("config.yaml").exists() and not Path("config.yaml").samefile(DEFAULTS):
 
 # What the stages share. They do not depend on one another, or on their order.
 include: "rules/common.smk"
+include: "rules/public.smk"
 include: "rules/reading.smk"
 include: "rules/landsat.smk"
 include: "rules/model.smk"
@@ -27,6 +28,7 @@ include: "rules/audit.smk"
 include: "rules/protocol.smk"
 include: "rules/mapping.smk"
 include: "rules/report.smk"
+include: "rules/leaderboard.smk"
 include: "rules/lifecycle.smk"
 
 
@@ -49,6 +51,11 @@ rule predict:
 rule suggest:
     input:
         target("suggest"),
+
+
+rule leaderboard:
+    input:
+        target("leaderboard"),
 
 
 rule crops:

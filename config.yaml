@@ -3,6 +3,9 @@
 
 # A key of `datasets`. null: madrid_amsterdam if its files are in data/, else simulated.
 dataset: null
+# An address that replaces https://raw.githubusercontent.com for the public tasks. These are data sets
+# too, and `dataset: public` means all eight: see docs/benchmark.md.
+mirror: null
 
 datasets:
   madrid_amsterdam:
@@ -97,6 +100,11 @@ methods:
   # boost: {adapter: boost, strategy: argmax, smoothing: chosen}
   # retrieval: {adapter: retrieval, strategy: argmax}
   # gp: {adapter: gp, strategy: plugin}
+
+# Further methods that only the target `leaderboard` runs. One of the same name above wins.
+leaderboard:
+  methods:
+    forest: {adapter: forest, strategy: argmax}
 
 predict:
   method: cityshift  # a key of `methods`

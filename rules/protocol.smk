@@ -114,7 +114,9 @@ rule score_method:
             "score_method",
             lambda job: job.plan.decision_inputs(job.method),
             shards=lambda job: [
-                layout.SHARD.of(adapter=job.plan.methods[job.method]["adapter"], n=n, repeat=r)
+                layout.SHARD.of(
+                    adapter=job.plan.leaderboard_methods[job.method]["adapter"], n=n, repeat=r
+                )
                 for n, batch in CONFIG.protocol.jobs(job.split)
                 for r in batch
             ],
@@ -140,7 +142,7 @@ rule score_method:
         script=LEDGER.script(
             "score_method",
             code=lambda job: job.plan.decision_code(job.method),
-            method=lambda job: job.plan.methods[job.method],
+            method=lambda job: job.plan.leaderboard_methods[job.method],
         ),
     shell:
         RUN_SCRIPT

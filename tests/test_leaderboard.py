@@ -1,49 +1,35 @@
 """The table and the page that gather several data sets."""
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from cityshift.leaderboard.page import describe, page
-from cityshift.leaderboard.table import leaderboard
+from cityshift.leaderboard.table import Entry, leaderboard
+from cityshift.protocol.intervals import half_width
+from cityshift.report.fewshot import Estimate
 
 
-def summary(scores, margin, district=True, pinned=False):
-    """`scores` by method. The district split is .1 lower, and only `best` needs no labels."""
+def entries(dataset, scores, margin, district=True, pinned=False):
+    """`scores` by method. The district split is .1 lower, and only `best` needs no labels.
 
-    def estimate(name, value):
-        return {name: value, "low": value - margin, "high": np.minimum(value + margin, 1)}
-
-    splits = {"official": 0, "district": 0.1 if district else np.nan}
-    methods = [
-        {"method": method, "split": split, "pinned": pinned and method == "best"}
-        | estimate("macro_f1", score - loss)
-        for method, score in scores.items()
-        for split, loss in splits.items()
-    ]
-    gaps = [
-        {"method": one, "other": other, "split": "official", "n": n}
-        | estimate("difference", scores[one] - scores[other] + (n == "5"))
-        for one in scores
-        for other in scores
-        for n in ("5", "mean")
-        if one != other
-    ]
-    curve = [
-        {"method": "best", "split": "official", "n": n} | estimate("macro_f1", 0.4 + n / 100)
-        for n in (0, 5)
-    ]
-    tables = {"methods": methods, "comparisons": gaps, "fewshot": curve}
-    return {name: pd.DataFrame(rows) for name, rows in tables.items()}
+    Every score has this `margin`, and every difference twice as much.
+    """
+    unit = np.array([-1.0, 1.0])
+    unit *= margin / half_width(unit, 30, 20)
+    for method, score in scores.items():
+        replicates = unit if method == "best" else -unit
+        official = {"mean": score, 5: 0.1} | ({0: 0.4} if method == "best" else {}) if score else {}
+        splits = {"official": official, "district": {"mean": score - 0.1} if district else {}}
+        for split, means in splits.items():
+            found = {n: Estimate(mean, replicates, 30, 20) for n, mean in means.items()}
+            yield Entry(dataset, method, split, pinned and method == "best", found)
 
 
 @pytest.fixture
 def table():
-    summaries = {
-        "public_maipo": summary({"<b>mine": 0.9, "best": 0.99, "frail": 0.5}, 0.03),
-        "toy": summary({"<b>mine": 0.67, "best": 0.7, "frail": np.nan}, 0.04, False, True),
-    }
-    return leaderboard(summaries, "best")
+    maipo = entries("public_maipo", {"<b>mine": 0.9, "best": 0.99, "frail": 0.5}, 0.03)
+    toy = entries("toy", {"<b>mine": 0.67, "best": 0.7, "frail": None}, 0.04, False, True)
+    return leaderboard([*maipo, *toy], "best")
 
 
 def test_means_and_their_intervals(table):
@@ -63,9 +49,9 @@ def test_differences_are_from_the_reference(table):
 
 
 def test_the_page_ranks_marks_and_credits(table):
-    html = page(describe(table, [5, 25], 3, simulated=["toy"]))
+    html = page("\n".join(describe(table, [5, 25], 3, simulated=["toy"])))
     assert (
         html.index("<td>best †</td>") < html.index("<td>&lt;b&gt;mine</td>") and "<b>" not in html
     )
-    for text in (".845 (.820 to .870)", "−.060 (−.085 to −.035)", "toy (simulated)", "Brenning"):
+    for text in (".845 (.820 to .870)", "−.060 (−.110 to −.010)", "toy (simulated)", "Brenning"):
         assert text in html

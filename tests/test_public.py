@@ -12,9 +12,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 import cityshift
 from cityshift.config.raster import RasterInput
+from cityshift.config.run import resolve
 from cityshift.config.table import TableInput
 from cityshift.core.errors import InputError
 from cityshift.public import TASKS, amsterdam
@@ -109,3 +111,26 @@ def test_listing_the_tasks_imports_nothing_heavy():
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=folder, text=True).split()
     assert "cityshift.public.maipo" in loaded
     assert not {"pandas", "pooch", "rdata", "scipy", "pyproj"} & set(loaded)
+
+
+def runs(**config):
+    shipped = yaml.safe_load((Path(__file__).parents[1] / "config.yaml").read_text())
+    return {run.name: run for run in resolve(shipped | config)}
+
+
+def test_public_means_every_task_and_the_forest_runs_only_for_the_leaderboard():
+    found = runs(dataset=["simulated", "public", "public_maipo"])
+    assert list(found) == ["simulated", *TASKS]
+    assert (found["simulated"].task, found["public_maipo"].task) == (None, TASKS["public_maipo"])
+    run = found["public_lucas"]
+    assert run.leaderboard_methods.keys() - run.methods.keys() == {"forest"}
+    assert "forest" not in run.describe()["adapters"]
+
+
+def test_a_task_takes_further_settings_but_is_read_as_published():
+    (run,) = runs(dataset="public_maipo", datasets={"public_maipo": {"block_m": 9}}).values()
+    assert (run.dataset.block_m, run.dataset.columns.group) == (9, "field")
+    with pytest.raises(InputError, match=r"public_maipo\.edges: a public task takes only"):
+        runs(datasets={"public_maipo": {"edges": [1]}})
+    with pytest.raises(InputError, match=r"mirror: .* must start with http"):
+        runs(mirror="/a/folder")

@@ -35,6 +35,15 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def _web_address(address: str) -> str:
+    if not address.startswith(("http://", "https://")):
+        raise ValueError(
+            f"{address!r} must start with http:// or https://; to use a folder of the files, copy "
+            "what it holds to data/public"
+        )
+    return address
+
+
 def _distinct(values: list[Any]) -> list[Any]:
     return list(dict.fromkeys(values))
 
@@ -184,8 +193,14 @@ class Suggest(Section):
     count: Annotated[int, Field(ge=1, le=5000)] = 50
 
 
+class Leaderboard(Section):
+    methods: dict[Name, Method] = {}
+    """Further methods, which no other target runs."""
+
+
 class Config(Section):
     dataset: Annotated[list[Name], BeforeValidator(_listed), AfterValidator(_distinct)] = []
+    mirror: Annotated[str, AfterValidator(_web_address)] | None = None
     datasets: dict[Name, Annotated[AnyDataset, Field(discriminator="format")]]
     protocol: ProtocolSettings = ProtocolSettings()
     alignment: Alignment = Alignment()
@@ -196,6 +211,7 @@ class Config(Section):
     methods: dict[Name, Method] = Field(min_length=1)
     predict: Predict = Predict()
     suggest: Suggest = Suggest()
+    leaderboard: Leaderboard = Leaderboard()
 
     @field_validator("strategies", "methods")
     @classmethod

@@ -13,7 +13,10 @@ from cityshift.config.formats import FORMATS
 from cityshift.config.messages import explain, unknown
 from cityshift.config.model import AnyDataset, Config, Dataset, Method, Predict
 from cityshift.config.plugins import built_in
+from cityshift.config.public import chosen_names, task_files, with_tasks
 from cityshift.core.errors import InputError
+from cityshift.public import TASKS
+from cityshift.public.task import Task
 
 Settings = dict[str, Any]
 CHALLENGE_FILES = ("data/madrid_train.parquet", "data/amsterdam_data.parquet")
@@ -35,6 +38,13 @@ class Run:
     """`adapter` by name; `strategy` and `smoothing` as settings, or as "chosen"."""
     files: dict[str, str]
     """The user's input files, by the key that names them."""
+    leaderboard_methods: dict[str, Settings]
+    """`methods`, and those that only the leaderboard runs."""
+
+    @property
+    def task(self) -> Task | None:
+        """The public task that this data set is. Its files may not have been made yet."""
+        return TASKS[self.name] if set(task_files(self.name)) & set(self.files.values()) else None
 
     @property
     def simulated(self) -> bool:
@@ -80,7 +90,7 @@ class Run:
             "dataset": self.dataset.model_dump(exclude={"labels", "checks"}),
             "model": self.model,
             "strategies": self.strategies,
-            "adapters": self.adapters,
+            "adapters": {m["adapter"]: self.adapters[m["adapter"]] for m in self.methods.values()},
             "methods": self.methods,
         }
 
@@ -90,7 +100,7 @@ def resolve(raw: Mapping[str, Any]) -> list[Run]:
     config = validated(raw)
     if CHOSEN in config.strategies:
         raise InputError(f"strategies.{CHOSEN}: this name is reserved; choose another.")
-    return [_run(config, name) for name in config.dataset or [_default_dataset(config)]]
+    return [_run(config, name) for name in chosen_names(config) or [_default_dataset(config)]]
 
 
 def _run(config: Config, name: str) -> Run:
@@ -101,20 +111,24 @@ def _run(config: Config, name: str) -> Run:
     shares = dataset.known_shares
     strategies = strategies_of(config, shares)
     pinned = {key for key, adapter in config.adapters.items() if adapter.pinned}
-    usable = {key: m for key, m in config.methods.items() if shares or m.adapter not in pinned}
-    if not usable:
+    named = config.leaderboard.methods | config.methods
+    usable = {key: m for key, m in named.items() if shares or m.adapter not in pinned}
+    if not usable.keys() & config.methods.keys():
         raise InputError("methods: all are pinned, but the data set has no known_shares.")
-    methods = {key: method_of(config, strategies, key, m) for key, m in usable.items()}
+    ranked = {key: method_of(config, strategies, key, m) for key, m in usable.items()}
+    methods = {key: ranked[key] for key in config.methods if key in ranked}
     adapters = {m.adapter: adapter_of(config, key, m.adapter, shares) for key, m in usable.items()}
     if config.predict.method != Predict().method:  # the default may have been removed on purpose
         _need("predict.method", "method", config.predict.method, methods)
     files = _files(name, dataset)
-    return Run(config, name, dataset, model_of(config), strategies, adapters, methods, files)
+    return Run(
+        config, name, dataset, model_of(config), strategies, adapters, methods, files, ranked
+    )
 
 
 def validated(raw: Mapping[str, Any]) -> Config:
     try:
-        return Config.model_validate(_without_nulls(raw))
+        return Config.model_validate(with_tasks(_without_nulls(raw)))
     except ValidationError as error:
         raise explain(error, Config) from None
 
@@ -197,6 +211,8 @@ def _files(name: str, dataset: AnyDataset) -> dict[str, str]:
         files |= {f"{key}.{index}": path for index, path in enumerate(getattr(dataset, key))}
     for field, text in files.items():
         key, path = f"datasets.{name}.{field}", Path(text)
+        if text in task_files(name):
+            continue
         if not path.exists():
             beside = [str(other) for other in path.parent.glob("[!.]*")][:20]
             problem = f"{key}: {text} does not exist (looked from {Path.cwd()})."

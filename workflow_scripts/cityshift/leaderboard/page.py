@@ -21,8 +21,8 @@ NO_SCORE = "–"
 
 def describe(
     table: pd.DataFrame, shots: Sequence[int], repeats: int, simulated: Collection[str]
-) -> str:
-    """The leaderboard as Markdown.
+) -> tuple[str, str]:
+    """The leaderboard as Markdown: its opening with the means, and the rest.
 
     Parameters
     ----------
@@ -44,13 +44,16 @@ def describe(
             ~table.groupby("method")["pinned"].transform("any"), table["method"] + f" {PINNED}"
         ),
     )
-    parts = [
-        "# Leaderboard",
+    opening = [
+        "# Leaderboard" + " (with simulated data)" * bool(simulated),
         f"Macro F1 on each target, averaged over {', '.join(map(str, shots))} labels a class, with "
-        f"{repeats} draw(s) each. A number of labels that no class of a target can supply is left "
+        f"{repeats} draw{'s' * (repeats > 1)} each. A number of labels that no class of a target can supply is left "
         "out. Intervals hold 95%; that of the mean is for these data sets, not for others.",
         _overview(table[table["dataset"] == titles[MEAN]]),
     ]
+    if table["pinned"].any():
+        opening.append(f"{PINNED} May have used a target's `known_shares`.")
+    parts = []
     for split, rows in table.groupby("split", sort=False):
         parts += [f"## {SPLITS[str(split)]} (`{split}`)", _grid(rows, "macro_f1")]
         parts += _section("With intervals", rows, "macro_f1")
@@ -59,11 +62,9 @@ def describe(
         rows = table[table["split"] == "official"]
         parts += ["## No labels", _grid(rows, "zero_shot")]
         parts += _section("With intervals", rows, "zero_shot")
-    if table["pinned"].any():
-        parts.append(f"{PINNED} Used a target's `known_shares`, where the data set gives them.")
     if public := [name for name in names if name in TASKS]:
         parts += ["## Data", _credits(public)]
-    return "\n\n".join(parts) + "\n"
+    return "\n\n".join(opening) + "\n", "\n\n".join(parts) + "\n"
 
 
 def _overview(means: pd.DataFrame) -> str:

@@ -7,14 +7,13 @@ import pooch
 
 from cityshift.core.errors import InputError
 from cityshift.io.files import PathLike, atomic
-from cityshift.public.task import Download, Task
+from cityshift.public.task import SITE, Download, Task
 
-SITE = "https://raw.githubusercontent.com"
 CACHE = "data/public"
 """It lies in the working folder, which a cluster's nodes share, and outside what a run deletes."""
 
 
-def make(task: Task, folder: PathLike, mirror: str | None, cache: PathLike = CACHE) -> None:
+def make(task: Task, folder: PathLike, site: str, cache: PathLike = CACHE) -> None:
     """Write the task's `files`.
 
     Parameters
@@ -23,12 +22,12 @@ def make(task: Task, folder: PathLike, mirror: str | None, cache: PathLike = CAC
         What to make.
     folder
         Where its files go.
-    mirror
-        An address that replaces that of GitHub's raw files.
+    site
+        Where to fetch them: the address of GitHub's raw files, or of a mirror.
     cache
         Where downloads are kept. One that is there with the right checksum is not fetched again.
     """
-    paths = [fetch(download, mirror, cache) for download in task.downloads]
+    paths = [fetch(download, site, cache) for download in task.downloads]
     for name, content in zip(task.files, task.build(paths) if task.build else paths, strict=True):
         with atomic(Path(folder, name)) as partial:
             if isinstance(content, Path):
@@ -37,9 +36,9 @@ def make(task: Task, folder: PathLike, mirror: str | None, cache: PathLike = CAC
                 content.to_parquet(partial, index=False)
 
 
-def fetch(download: Download, mirror: str | None, cache: PathLike) -> Path:
-    """The file in `cache`, after fetching it from `mirror` or from GitHub unless it is there."""
-    url, path = f"{(mirror or SITE).rstrip('/')}/{download.address}", Path(cache, download.address)
+def fetch(download: Download, site: str, cache: PathLike) -> Path:
+    """The file in `cache`, after fetching it from `site` unless it is there."""
+    url, path = f"{site.rstrip('/')}/{download.address}", Path(cache, download.address)
     try:
         pooch.retrieve(url, f"sha256:{download.sha256}", path.name, path.parent)
     except (OSError, ValueError) as error:

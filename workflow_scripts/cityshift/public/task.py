@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Settings = dict[str, Any]
+SITE = "https://raw.githubusercontent.com"
 TABLES = ("source.parquet", "target.parquet")
 """The files of a task that is built."""
 

@@ -38,6 +38,8 @@ def log(name: str) -> Pattern:
 
 # Reading. `city` is `source` or `target`; several source cities are `source1`, `source2`, ...
 RAW = _result("raw/{city}.parquet")
+PUBLIC = _result("public")
+PUBLIC_FILE = Pattern(f"{PUBLIC}/{{name}}")
 FEATURES = _result("features/{city}.parquet")
 ROWS = _result("features/{city}_rows.parquet")
 GEOMETRY = _result("features/{city}_geometry.parquet")
@@ -94,10 +96,17 @@ EXHIBIT = _result("summary/tables/{name}.{suffix}")
 REPORT = _result("report.html")
 
 # What belongs to no data set
+LEADERBOARD = {
+    "summary": f"{RESULTS}/leaderboard/summary.md",
+    "page": f"{RESULTS}/leaderboard/methods.html",
+    "table": f"{RESULTS}/leaderboard/methods.csv",
+    "markdown": f"{RESULTS}/leaderboard/methods.md",
+}
 CROPS_TABLE = Pattern(f"{RESULTS}/crops/summary.{{suffix}}")
 CROPS_FIGURE = Pattern(f"{RESULTS}/crops/crops.{{suffix}}")
 
 STAGES = {
+    "public": "Fetching the public tasks",
     "raw": "Making the cities' files",
     "features": "Reading the cities",
     "aligned": "Aligning the features",

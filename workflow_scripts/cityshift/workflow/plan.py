@@ -13,13 +13,15 @@ from cityshift.workflow import layout
 from cityshift.workflow.checksums import Checksums, digest
 from cityshift.workflow.identity import code_hash, files_of_module
 
+_OF_CITIES = ("source", "target", "download")
+
 
 @dataclass(frozen=True)
 class Plan(Run):
     """A run, with what a first look at its files has shown."""
 
     checksums: dict[str, str | None]
-    """Of each of `files`."""
+    """Of each of `files`; for a public task, of its downloads in place of the cities' files."""
     labelled: str
     """How many of the target's rows have a label: `none`, `some` or `all`."""
     grid: bool
@@ -46,7 +48,7 @@ class Plan(Run):
 
     @property
     def city_checksums(self) -> dict[str, str | None]:
-        return {k: v for k, v in self.checksums.items() if k.startswith(("source", "target"))}
+        return {k: v for k, v in self.checksums.items() if k.startswith(_OF_CITIES)}
 
     @property
     def follows_harness(self) -> bool:
@@ -70,20 +72,38 @@ class Plan(Run):
     def decision_inputs(self, method: str) -> dict[str, str]:
         """What a method's smoothing and strategy read. Only `chosen` waits for the harness."""
         verdicts = {"strategy": layout.CHOSEN_STRATEGY, "smoothing": layout.CHOSEN_SMOOTHING}
-        files = {key: path for key, path in verdicts.items() if self.methods[method][key] == CHOSEN}
+        files = {
+            key: path
+            for key, path in verdicts.items()
+            if self.leaderboard_methods[method][key] == CHOSEN
+        }
         files["aligned"] = layout.ALIGNED.of(city="target")
         return {**files, **({"regimes": layout.REGIMES} if self.has_source else {})}
 
+    def may_use_shares(self, method: str) -> bool:
+        """Whether the method's adapter has `known_shares`, or a strategy that it may take."""
+        adapter = self.adapter(self.leaderboard_methods[method]["adapter"])
+        return any("known_shares" in code for code in (adapter, *self._candidates(method)))
+
+    def _candidates(self, method: str) -> list[dict[str, Any]]:
+        """The method's strategy. A chosen one may be any of them."""
+        strategy = self.leaderboard_methods[method]["strategy"]
+        return list(self.strategies.values()) if strategy == CHOSEN else [strategy]
+
     def decision_code(self, method: str) -> list[Path]:
-        """The files of the method's strategy. A chosen one may be any of them."""
-        strategy = self.methods[method]["strategy"]
-        candidates = self.strategies.values() if strategy == CHOSEN else [strategy]
-        return [file for candidate in candidates for file in files_of("strategies", candidate)]
+        """The files of the strategies that the method may take."""
+        return [file for each in self._candidates(method) for file in files_of("strategies", each)]
 
 
 def plan(run: Run, checksums: Checksums) -> Plan:
     """Look at the run's files. What is found is remembered for as long as they stay the same."""
-    sums = {key: checksums.of(path) for key, path in run.files.items()}
+    given = {
+        k: path for k, path in run.files.items() if not (run.task and k.startswith(_OF_CITIES))
+    }
+    sums = {key: checksums.of(path) for key, path in given.items()}
+    if run.task:
+        sums |= {f"download.{file.name}": file.sha256 for file in run.task.downloads}
+        return Plan(**vars(run), checksums=sums, **asdict(run.task.survey))
     _refuse_one_file_twice(run, sums)
     of_target = [value for key, value in sums.items() if key.startswith("target")]
     state = digest([of_target, run.reading, code_hash(files_of_module(run.reader), checksums)])

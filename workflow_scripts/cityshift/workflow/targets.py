@@ -14,6 +14,7 @@ TARGETS = {
     "summary": "the tables of scores alone",
     "predict": "the map",
     "suggest": "the next rows to label",
+    "leaderboard": "every method on every data set, as one table and one page",
     "crops": "a leakage audit on overlapping crops of digits",
 }
 
@@ -22,7 +23,22 @@ def final_files(target: str, plans: Iterable["Plan"]) -> list[str]:
     """What one of TARGETS makes. The console ends by printing or naming these files."""
     if target == "crops":
         return [layout.CROPS_TABLE.of(suffix="csv"), layout.CROPS_FIGURE.of(suffix="png")]
+    if target == "leaderboard":
+        return _leaderboard(list(plans))
     return [path for plan in plans for path in _of_dataset(target, plan)]
+
+
+def _leaderboard(plans: list["Plan"]) -> list[str]:
+    for plan in plans:
+        if not plan.scorable:
+            raise InputError(
+                f"datasets.{plan.name}: the leaderboard needs a source, and labels in the target's "
+                "own file. Take it out of `dataset`."
+            )
+        if plan.name == "mean":
+            raise InputError("datasets.mean: the leaderboard keeps this name; choose another.")
+    records = [layout.PROVENANCE.of(dataset=plan.name) for plan in plans]
+    return [*(layout.LEADERBOARD[key] for key in ("summary", "page", "table")), *records]
 
 
 def _of_dataset(target: str, plan: "Plan") -> list[str]:

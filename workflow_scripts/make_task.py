@@ -1,0 +1,12 @@
+"""Fetch a public task's downloads, and make the files that its reader takes."""
+
+import os
+from pathlib import Path
+
+from cityshift.public import TASKS
+from cityshift.public.making import make
+from cityshift.workflow.job import Job
+
+
+def main(job: Job) -> None:
+    make(TASKS[job.wildcards.dataset], Path(job.output.files[0]).parent, os.environ["MIRROR"])
