@@ -118,7 +118,7 @@ def survive_full_disk(fresh: Project, clean: Project, rng: random.Random) -> Non
         while size < 2 * footprint(clean.folder):
             size += PAGE * rng.randrange(1, needed_pages // 5)
             subprocess.check_call(["mount", "-o", f"remount,size={size}", disk])
-            command = [*project.command("summary"), "--quiet", "rules"]
+            command = project.command("summary")
             run = subprocess.run(command, cwd=project.folder, capture_output=True, text=True)
             if run.returncode == 0:
                 break

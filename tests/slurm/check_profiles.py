@@ -55,7 +55,8 @@ def submitted(folder):
 
 def test_a_cluster_gives_the_local_numbers(finished, tmp_path, profile):
     project = Project.create(tmp_path / "mi ciudad ñ")
-    console = submit(project, profile, "summary")
+    submit(project, profile, "summary")
+    console = min(project.folder.glob(".snakemake/log/*.log")).read_text()
     assert project.numbers() == finished.numbers()
 
     assert {state for state, _ in submitted(project.folder)} == {"COMPLETED"}, "a job was retried"
@@ -63,7 +64,7 @@ def test_a_cluster_gives_the_local_numbers(finished, tmp_path, profile):
     ids = re.findall(r"[Jj]ob (\d+) (?:has been submitted|with external jobid)", console)
     remote = {rule_of[job] for job in ids}
     assert {"fit_fold", "adapt_draws_0", "score_method"} <= remote
-    assert not {"write_settings", "draw_shots"} & remote
+    assert not {"record_provenance", "draw_shots"} & remote
 
 
 def test_a_job_killed_for_memory_gets_more(finished, project, tmp_path, profile):

@@ -4,7 +4,6 @@ import logging
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from snakemake_interface_logger_plugins.base import LogHandlerBase
 from snakemake_interface_logger_plugins.common import LogEvent
@@ -35,6 +34,7 @@ class LogHandler(LogHandlerBase):
         self._done, self._total = 0, 0
         self._started = self._failed = False
         self._errors: list[str] = []
+        self._said = ""
 
     @property
     def writes_to_stream(self) -> bool:
@@ -56,7 +56,7 @@ class LogHandler(LogHandlerBase):
                 self._name_stage(fields["output"])
             case LogEvent.JOB_ERROR:
                 self._failures.failure(fields)
-                self._say(f"A job of rule {fields['rule_name']} failed.")
+                self._say(self._failures.summary())
             case LogEvent.PROGRESS:
                 self._advance(fields["done"], fields["total"])
             case _ if not {"stages", "ending"} & set(fields):
@@ -103,7 +103,8 @@ class LogHandler(LogHandlerBase):
 
     def _conclude(self) -> None:
         if self._failed and not 0 < self._total == self._done:
-            print(self._failures.summary() or without_noise(self._errors), file=sys.stderr)
+            if (causes := self._failures.summary() or without_noise(self._errors)) != self._said:
+                print(causes, file=sys.stderr)
         elif self._done == self._total:
             for text in filter(Path.exists, map(Path, self._ending["texts"])):
                 print(text.read_text(encoding="utf-8"))
@@ -119,6 +120,7 @@ class LogHandler(LogHandlerBase):
     def _shows_bar(self) -> bool:
         return self._shows_progress and sys.stderr.isatty()
 
-    def _say(self, text: Any) -> None:
-        if self.writes_to_stream:
+    def _say(self, text: str) -> None:
+        if self.writes_to_stream and text != self._said:
+            self._said = text
             tqdm.write(text, file=sys.stderr)
