@@ -1,10 +1,12 @@
 """The baseline for speed: one variant of the protocol as a competent notebook would run it.
 
 It has the same source model and adapter as the pipeline. But the source model predicts again on
-each draw, smoothing loops over pixels (their neighbours are found once), and scikit-learn scores.
+each draw, LightGBM itself applies the boosted trees, smoothing loops over pixels (their neighbours
+are found once), and scikit-learn scores.
 """
 
 from pathlib import Path
+from unittest.mock import patch
 
 import lightgbm as lgb
 import numpy as np
@@ -22,6 +24,11 @@ from cityshift.protocol.adapting import Adapter
 RADIUS_M, ALPHA = 120.0, 0.5
 
 
+def _predicted(booster: lgb.Booster, x: np.ndarray) -> np.ndarray:
+    return booster.predict(x, raw_score=True, num_threads=1)
+
+
+@patch("cityshift.adapters.boost.corrections", _predicted)
 def plain_loop(results: Path, adapter: str, shots: list[int], repeats: int) -> float:
     """The mean macro F1 of `recalibrate` or `ensemble`, smoothed, on the official split."""
     study, labels = cityshift.load_study(results)
@@ -32,15 +39,13 @@ def plain_loop(results: Path, adapter: str, shots: list[int], repeats: int) -> f
     around = KDTree(xy).query_ball_point(xy, 2 * RADIUS_M)
     around = [np.array([j for j in rows if j != i], int) for i, rows in enumerate(around)]
     model = Adapter.named({"kind": adapter})
-    context = model.prepare(transfer)
+    context = {name: np.ascontiguousarray(v) for name, v in model.prepare(transfer).items()}
 
     rng, scores = np.random.default_rng(42), []
     for n in np.repeat(shots, repeats):
         by_class = (np.flatnonzero(truth == k) for k in range(len(classes)))
         rows = np.concatenate([rng.choice(members, n, replace=False) for members in by_class])
-        source = calibration(
-            booster.predict(transfer.target_aligned, raw_score=True, num_threads=1)
-        )
+        source = calibration(_predicted(booster, transfer.target_aligned))
         if adapter == "recalibrate":
             x = np.log(source.values)
             p = LogisticRegression().fit(x[rows], truth[rows]).predict_proba(x)

@@ -4,10 +4,15 @@ import lightgbm as lgb
 import numpy as np
 
 from cityshift.adapters import Context, Shots, Transfer
+from cityshift.core.arrays import Floats
 from cityshift.core.metrics import shot_weights
 from cityshift.core.priors import logit_adjust
 from cityshift.core.probabilities import Probabilities, log, softmax, uniform
 from cityshift.models.boosted import REPEATABLE
+from cityshift.models.trees import raw_scores
+
+MANY_ROWS = 8000
+"""From so many rows on, exporting the trees to apply them by column is the faster way."""
 
 
 def prepare(transfer: Transfer) -> Context:
@@ -17,7 +22,7 @@ def prepare(transfer: Transfer) -> Context:
 def starting_point(transfer: Transfer, tau: float) -> Context:
     """`tau` is how much of the source's prior is divided out of the scores."""
     scores = log(logit_adjust(transfer.predicted, tau).values)
-    return {"x": transfer.target_aligned, "scores": scores}
+    return {"x": np.asfortranarray(transfer.target_aligned), "scores": scores}
 
 
 def adapt(context: Context, shots: Shots) -> Probabilities:
@@ -38,5 +43,11 @@ def adapt(context: Context, shots: Shots) -> Probabilities:
     }
     weight = shot_weights(shots.labels, uniform(n_classes))
     data = lgb.Dataset(x[shots.rows], shots.labels, weight=weight, init_score=scores[shots.rows])
-    booster = lgb.train(params, data, int(np.clip(n, 10, 150)))
-    return shots.balanced(softmax(scores + booster.predict(x, raw_score=True, num_threads=1)))
+    booster = lgb.train(params, data, int(np.clip(n, 10, 150)), keep_training_booster=True)
+    return shots.balanced(softmax(scores + corrections(booster, x)))
+
+
+def corrections(booster: lgb.Booster, x: Floats) -> Floats:
+    if len(x) < MANY_ROWS:
+        return np.asarray(booster.predict(x, raw_score=True, num_threads=1))
+    return raw_scores(booster.dump_model(), x)
