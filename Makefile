@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= 16
 BIN := .venv/bin
 
-.PHONY: install run test lint format bench test-slurm lock
+.PHONY: install run test test-quick lint format bench test-slurm lock
 
 install: .venv/installed
 
@@ -17,6 +17,9 @@ run: install
 
 test: install
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+test-quick: install
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m 'not workflow'
 
 lint: install
 	$(BIN)/ruff check
