@@ -47,8 +47,9 @@ def describe(
     opening = [
         "# Leaderboard" + " (with simulated data)" * bool(simulated),
         f"Macro F1 on each target, averaged over {', '.join(map(str, shots))} labels a class, with "
-        f"{repeats} draw{'s' * (repeats > 1)} each. A number of labels that no class of a target can supply is left "
-        "out. Intervals hold 95%; that of the mean is for these data sets, not for others.",
+        f"{repeats} draw{'s' * (repeats > 1)} each. A number of labels that no class of a "
+        "target can supply is left out. In brackets are 95% intervals; that of a mean is for these "
+        "data sets, and says nothing of others.",
         _overview(table[table["dataset"] == titles[MEAN]]),
     ]
     if table["pinned"].any():
