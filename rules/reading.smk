@@ -1,12 +1,18 @@
 # From each city's files to its features and, apart from them, its labels.
 
 import re
+from pathlib import Path
 
 from cityshift.workflow import layout
+
+# How many times its size a file takes while it is read, where that is not about 20.
+GROWTH_IN_MEMORY = {".csv": 8, ".tsv": 8, ".gz": 40, ".xlsx": 60, ".zip": 100}
 
 for name, plan in PLANS.items():
     cities = {"city": plan.cities, "allow_missing": True}
     if plan.dataset.format != "landsat":
+        endings = {Path(path).suffix.lower() for path in plan.files_of("source", "target")}
+        growth = max(GROWTH_IN_MEMORY.get(ending, 20) for ending in endings)
 
         rule:
             name:
@@ -29,7 +35,7 @@ for name, plan in PLANS.items():
                 ENV
             threads: fair_share
             resources:
-                mem_mb=memory(500, 20),
+                mem_mb=memory(600, growth),
                 runtime=minutes(0.02),
             params:
                 script=LEDGER.script(

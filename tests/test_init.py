@@ -1,15 +1,20 @@
 """The config that `cityshift init SOURCE TARGET` writes reads the files that it was given."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 import rasterio
 import yaml
 
+from cityshift import cli
+from cityshift.config.model import TableDataset
 from cityshift.config.raster import RasterInput
 from cityshift.config.table import TableInput
 from cityshift.core.errors import InputError
 from cityshift.init.config import config_for
+from cityshift.readers.labels.files import read_rounds
 from cityshift.readers.raster.cities import read_cities as read_rasters
 from cityshift.readers.table.cities import read_cities
 from table_cases import footprints, town
@@ -108,3 +113,18 @@ def test_files_that_make_no_pair():
     for target, message in (("t.csv", "only one is a raster"), ("u.csv", "does not exist")):
         with pytest.raises(InputError, match=message):
             config_for("a.tif", target)
+
+
+def test_the_command_writes_a_config_to_which_labels_can_be_added(tmp_path):
+    for seed in (0, 1):
+        footprints(seed).to_file(f"{seed}.shp")
+    for wrong in (["0.shp"], ["0.shp", "1.shp", "2.shp"]):
+        with pytest.raises(InputError, match="two paths"):
+            cli.init(list(map(Path, wrong)))
+    cli.init([Path("0.shp"), Path("1.shp")])
+    config = yaml.safe_load((tmp_path / "config.yaml").read_text())
+    config["datasets"]["mine"]["labels"] = ["0.shp", {"path": "1.shp", "where": "label > 1"}]
+    dataset = TableDataset(**config["datasets"]["mine"])
+    labels = dataset.model_dump()["labels"]
+    assert read_rounds(labels[1:], read_cities(dataset)[1])[0].repeated == 40
+    assert (labels[0], dataset.files()["target.path.dbf"]) == ("0.shp", "1.dbf")

@@ -51,16 +51,27 @@ def main() -> None:
 
 
 def init(paths: list[Path]) -> None:
-    """Write a config into the one folder in `paths`, or by default into the working folder."""
+    """Write a config for two cities' files, or one of comments alone into a folder."""
+    if len(paths) > 2 or (len(paths) == 1 and paths[0].is_file()):
+        raise InputError(
+            "init takes a folder to start in, or two paths: the labelled city's and the other's. "
+            "For a city of several rasters, give their folder."
+        )
     folder = paths[0] if len(paths) == 1 else Path()
     config = folder / "config.yaml"
     if config.exists():
         raise InputError(f"{config} already exists, and was left as it is.")
     shipped = (WORKFLOW / "config.yaml").read_text(encoding="utf-8")
-    lines = shipped[shipped.index("\ndatasets:") + 1 :].splitlines()
+    lines = shipped.partition("\ndataset: null\n")[2].strip().splitlines()
     defaults = "".join(f"# {line}\n" if line else "\n" for line in lines)
+    text = STARTER_CONFIG.format(defaults=defaults)
+    if len(paths) == 2:
+        from cityshift.init.config import config_for  # the readers are slow to import
+
+        text = config_for(*map(str, paths))
+        print(text)
     (folder / "data").mkdir(parents=True, exist_ok=True)
-    config.write_text(STARTER_CONFIG.format(defaults=defaults), encoding="utf-8")
+    config.write_text(text, encoding="utf-8")
     print(f"Wrote {config}. In that folder, start with: cityshift run --cores 4")
 
 

@@ -14,6 +14,7 @@ from cityshift.config.messages import explain, unknown
 from cityshift.config.model import AnyDataset, Config, Dataset, Method, Predict
 from cityshift.config.plugins import built_in
 from cityshift.config.public import chosen_names, task_files, with_tasks
+from cityshift.config.vector import as_file, with_sidecars
 from cityshift.core.errors import InputError
 from cityshift.public import TASKS
 from cityshift.public.task import Task
@@ -208,7 +209,8 @@ def adapter_of(
 def _files(name: str, dataset: AnyDataset) -> dict[str, str]:
     files = dataset.files()
     for key in ("labels", "checks"):
-        files |= {f"{key}.{index}": path for index, path in enumerate(getattr(dataset, key))}
+        for index, entry in enumerate(getattr(dataset, key)):
+            files |= with_sidecars(f"{key}.{index}", as_file(entry).path)
     for field, text in files.items():
         key, path = f"datasets.{name}.{field}", Path(text)
         if text in task_files(name):

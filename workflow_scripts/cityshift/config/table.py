@@ -1,6 +1,6 @@
 """Settings for reading a data set of the `table` format."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
@@ -56,14 +56,11 @@ class TableFile(VectorFile):
     """More features: each band's mean in a polygon, or its value at a point."""
 
 
-if TYPE_CHECKING:
-    Sources = Any
-else:
-    Sources = Annotated[
-        Annotated[TableFile, Tag("[one]")]
-        | Annotated[list[TableFile], Field(min_length=1), Tag("[several]")],
-        Discriminator(lambda given: "[several]" if isinstance(given, list) else "[one]"),
-    ]
+Sources = Annotated[
+    Annotated[TableFile, Tag("[one]")]
+    | Annotated[list[TableFile], Field(min_length=1), Tag("[several]")],
+    Discriminator(lambda given: "[several]" if isinstance(given, list) else "[one]"),
+]
 
 
 class TableInput(ClassSettings):

@@ -1,9 +1,10 @@
 """Settings that say which rows to read from a table or a vector file."""
 
+from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Discriminator, Field, Tag
 
 from cityshift.config.base import Section
 
@@ -46,13 +47,18 @@ class VectorFile(Section):
         return with_sidecars(f"{key}.path", self.path)
 
 
-def _as_files(value: Any) -> Any:
-    entries = value if isinstance(value, list | tuple) else [value]
-    return [{"path": entry} if isinstance(entry, str) else entry for entry in entries]
+PathOrFile = Annotated[
+    Annotated[str, Tag("[path]")] | Annotated[VectorFile, Tag("[keys]")],
+    Discriminator(lambda given: "[keys]" if isinstance(given, dict | VectorFile) else "[path]"),
+]
+"""A file's path alone, or with settings for reading it."""
 
 
-VectorFiles = Annotated[list[VectorFile], BeforeValidator(_as_files)]
-"""One file or several, each a path or a `VectorFile`."""
+def as_file(entry: str | PathLike[str] | dict[str, Any] | VectorFile) -> VectorFile:
+    """A `PathOrFile`, also as `model_dump` leaves it, with all its settings."""
+    if isinstance(entry, str | PathLike):
+        return VectorFile(path=str(entry))
+    return VectorFile.model_validate(entry)
 
 
 def with_sidecars(key: str, path: str) -> dict[str, str]:

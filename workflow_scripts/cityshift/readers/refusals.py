@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cityshift.core.city import City
-from cityshift.core.errors import InputError
+from cityshift.core.errors import InputError, same_file_error
 
 _LFS_POINTER = b"version https://git-lfs"
 
@@ -73,7 +73,4 @@ def check_distinct(source: City, target: City, source_path: str, target_path: st
     if np.array_equal(source.xy, target.xy) and np.array_equal(
         source.features, target.features, equal_nan=True
     ):
-        raise InputError(
-            f"The source {source_path} and the target {target_path} are the same file, or copies "
-            "of one. Give each city its own."
-        )
+        raise same_file_error(source_path, target_path)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 
 from cityshift.config.legend import Legend
 from cityshift.config.table import Columns
-from cityshift.config.vector import VectorFile
+from cityshift.config.vector import VectorFile, as_file
 from cityshift.core.arrays import Ints, Mask
 from cityshift.core.city import UNLABELLED, Labels, Reading
 from cityshift.core.errors import InputError
@@ -26,7 +27,7 @@ from cityshift.readers.table.numbers import read_alone
 from cityshift.readers.table.sheet import Sheet
 from cityshift.readers.years import era_codes, is_calendar, is_year, marks_unknown
 
-Source = str | VectorFile
+Source = str | dict[str, Any] | VectorFile
 _USUAL_COLUMNS, _NO_LEGEND = Columns(), Legend()
 _NO_DATA = (-9999.0,)
 
@@ -109,7 +110,7 @@ def _read(
     keep_unfilled: bool,
 ) -> tuple[LabelFile, pd.DataFrame]:
     """The file, and for each of its entries the target's row, the code and the place to show."""
-    file = path if isinstance(path, VectorFile) else VectorFile(path=str(path))
+    file = as_file(path)
     expected = ["id", "label", "year", *columns.roles, *np.ravel(COORDINATES)]
     sheet = _mend_semicolons(read_sheet(file, expected))
     if sheet.find("observed") and sheet.find("label_distance_m"):

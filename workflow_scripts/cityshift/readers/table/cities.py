@@ -186,13 +186,3 @@ def _check_classes_occur(sources: Sequence[Labels], settings: TableInput) -> Non
             f"{where}: no row of the source is of class {listing(absent)}, so it cannot be "
             "learnt. Correct `classes` or `edges`."
         )
-
-
-def read_tables(settings: TableInput) -> tuple[Reading, Reading]:
-    source, target = read_cities(settings)
-    assert source is not None
-    return source, target
-
-
-def label_coverage(settings: TableInput) -> str:
-    return survey(settings).labelled
