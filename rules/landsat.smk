@@ -1,13 +1,6 @@
 # Landsat files, real or simulated, to features and labels. Each city is a job of its own.
 
-from cityshift.config.landsat import LandsatSettings
-from cityshift.workflow import layout
-
-
-def landsat_file(job):
-    """The settings of one city's file."""
-    simulated = {"path": layout.RAW.of(dataset=job.plan.name, city=job.city)}
-    return job.plan.reading[job.city] or simulated
+from cityshift.workflow import landsat_jobs, layout
 
 
 rule simulate_city:
@@ -34,7 +27,7 @@ rule simulate_city:
 
 rule read_landsat:
     input:
-        LEDGER.inputs("read_landsat", files=lambda job: job.plan.files_of(job.city) or [layout.RAW]),
+        LEDGER.inputs("read_landsat", landsat_jobs.reading_inputs),
     output:
         features=layout.FEATURES,
         rows=layout.ROWS,
@@ -54,10 +47,42 @@ rule read_landsat:
     params:
         script=LEDGER.script(
             "read_landsat",
-            city=landsat_file,
-            reading=lambda job: job.plan.dataset.model_dump(
-                include=set(LandsatSettings.model_fields)
-            ),
+            city=landsat_jobs.file_to_read,
+            reading=landsat_jobs.reading,
+            shapes=landsat_jobs.shapes,
         ),
     shell:
         RUN_SCRIPT
+
+
+rule join_sources:
+    input:
+        LEDGER.inputs(
+            "join_sources",
+            features=landsat_jobs.of_sources(layout.FEATURES),
+            rows=landsat_jobs.of_sources(layout.ROWS),
+            labels=landsat_jobs.of_sources(layout.LABELS),
+        ),
+    output:
+        features=layout.FEATURES.of(city="source"),
+        rows=layout.ROWS.of(city="source"),
+        labels=layout.LABELS.of(city="source"),
+        geometry=layout.GEOMETRY.of(city="source"),
+    log:
+        layout.log("join_sources"),
+    wildcard_constraints:
+        dataset=datasets_where(lambda plan: len(landsat_jobs.sources(plan)) > 1),
+    priority: 50
+    conda:
+        ENV
+    threads: fair_share
+    resources:
+        mem_mb=memory(400, 4),
+        runtime=minutes(0.02),
+    params:
+        script=LEDGER.script("join_sources"),
+    shell:
+        RUN_SCRIPT
+
+
+ruleorder: join_sources > read_landsat

@@ -1,5 +1,6 @@
 """Settings for reading, or simulating, a data set of the `landsat` format."""
 
+import zlib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -38,6 +39,16 @@ class Buildings(VectorFile):
     """The column that names the buildings in their map. Without it they are numbered."""
 
 
+class Register(Section):
+    """A city's footprints, and all else that decides its pixels."""
+
+    city: str
+    buildings: Buildings
+    crs: str | None
+    edges: Edges
+    unknown_years: list[float]
+
+
 class Archive(Section):
     """Where a city's scenes come from."""
 
@@ -74,6 +85,10 @@ class CityFromScenes(Archive):
         if years[0] > years[1]:
             raise ValueError("give the first year and then the last, as in [1984, 2025]")
         return years
+
+    @property
+    def archive(self) -> Archive:
+        return Archive(scenes=self.scenes, requester_pays=self.requester_pays)
 
     @property
     def each_year(self) -> range:
@@ -192,6 +207,17 @@ class LandsatInput(LandsatSettings):
         kinds = {type(city) for city in self.named_cities.values()}
         return self.features == "rich" and self.feature_groups.shapes and kinds == {CityFromScenes}
 
+    def register_of(self, city: CityFromScenes) -> Register:
+        local = self.settings_of(city.city)
+        assert local, "a city without settings is refused"
+        return Register(
+            city=city.city,
+            buildings=city.buildings,
+            crs=local.crs,
+            edges=local.edges,
+            unknown_years=self.unknown_years,
+        )
+
     def files(self) -> dict[str, str]:
         """Every file that is read, by the key that names it."""
         files: dict[str, str] = {}
@@ -215,6 +241,19 @@ class LandsatInput(LandsatSettings):
                     f"`cities: {{{city.city}: {{edges: [1945, 1984, 2004]}}}}` to the data set"
                 )
         return self
+
+    @model_validator(mode="after")
+    def _cities_differ(self) -> Self:
+        built = [c for c in self.named_cities.values() if isinstance(c, CityFromScenes)]
+        chosen = [city.buildings.model_dump_json(exclude={"year", "id"}) for city in built]
+        if len(set(chosen)) < len(chosen):
+            raise ValueError("two cities have the same buildings; part them by `where` or `bounds`")
+        return self
+
+
+def address_variable(scenes: str) -> str:
+    """The environment variable through which a job gets `scenes` with any key that it has."""
+    return f"CITYSHIFT_SCENES_{zlib.crc32(unsigned(scenes).encode())}"
 
 
 def is_url(link: str) -> bool:

@@ -16,7 +16,6 @@ _SATURATED_DN = 65_535
 _FILL_QA = 1
 _QA = {"LT05": (5440, 5896, 7440), "LE07": (5440, 5896, 7440), "LC08": (21824, 22280, 23888)}
 """QA_PIXEL of clear land, cloud and cloud shadow."""
-DATASETS = {"LT05": "landsat_tm_c2_l2", "LE07": "landsat_etm_c2_l2", "LC08": "landsat_ot_c2_l2"}
 _WASHED_OUT_DAY = 149
 
 

@@ -46,6 +46,12 @@ GEOMETRY = _result("features/{city}_geometry.parquet")
 LABELS = _result("labels/{city}.parquet")
 ALIGNED = _result("aligned/{city}.npz")
 
+# A city that is built from footprints and scenes
+PIXELS = _result("scenes/{city}/pixels.npz")
+YEAR_SLOTS = _result("scenes/{city}/{year}.npz")
+SCENE_STORE = _result("scenes/{city}/stored")
+"""Lists of scenes, and downloads. It is no job's output, because Snakemake deletes those."""
+
 # The source model
 FOLDS = _result("folds/folds.npz")
 FOLD_MODEL = _result("model/fold={fold}.txt")
@@ -81,6 +87,9 @@ MAP_RASTERS = {
     "probabilities": _result("predict/target_probabilities.tif"),
 }
 MAP_POINTS = {"geoparquet": _result("predict/target.geo.parquet")}
+MAP_LAYER = _result("predict/target.gpkg")
+PIXEL_LAYER = _result("predict/pixels.gpkg")
+BUILDING_TABLE = _result("predict/buildings.csv")
 MAP_QUALITY = _result("predict/quality.md")
 SUGGESTED = _result("suggest/suggested.npz")
 NEXT_ROWS = _result("suggest/next.csv")
@@ -107,6 +116,7 @@ CROPS_FIGURE = Pattern(f"{RESULTS}/crops/crops.{{suffix}}")
 
 STAGES = {
     "public": "Fetching the public tasks",
+    "scenes": "Reading the scenes",
     "raw": "Making the cities' files",
     "features": "Reading the cities",
     "aligned": "Aligning the features",

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cityshift.config.code import files_of, source_files
+from cityshift.config.landsat import CityFromScenes
 from cityshift.config.plugins import Reference
 from cityshift.config.run import CHOSEN, Run
 from cityshift.core.errors import same_file_error
@@ -41,6 +42,16 @@ class Plan(Run):
         """Whether the target is being mapped, and is not just the subject of an experiment."""
         experiment = self.scorable and self.labelled == "all" and not self.dataset.labels
         return self.can_map and not experiment
+
+    @property
+    def maps_buildings(self) -> bool:
+        """Whether the target's rows are pixels that were found from its footprints."""
+        return isinstance(self.dataset.target, CityFromScenes)
+
+    @property
+    def map_layer(self) -> layout.Pattern:
+        """The GeoPackage of the target's rows. `target.gpkg` is on the user's own geometry."""
+        return layout.PIXEL_LAYER if self.maps_buildings else layout.MAP_LAYER
 
     @property
     def cities(self) -> tuple[str, ...]:

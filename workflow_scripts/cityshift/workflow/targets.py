@@ -47,6 +47,7 @@ def _of_dataset(target: str, plan: "Plan") -> list[str]:
             f"predict.method: {plan.config.predict.method!r} is not among the methods."
         )
     mapped = [layout.MAP_QUALITY, layout.MAP_TABLES["csv"]]
+    mapped += [layout.MAP_LAYER] if plan.maps_buildings else []
     files = {
         "summary": [layout.SUMMARY],
         "predict": [*mapped, *_submissions(plan)],

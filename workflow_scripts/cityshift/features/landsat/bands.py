@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cityshift.core.arrays import Array, Floats, Mask
+from cityshift.core.arrays import Array, Floats, Ints, Mask
 
 BANDS = ("Blue", "Green", "Red", "NIR", "SWIR1", "SWIR2")
 INDICES = ("NDVI", "NDBI", "UI", "MNDWI", "BSI")
@@ -14,6 +14,11 @@ OLDER_SENSOR_GAINS = (0.9785, 0.9542, 0.9825, 1.0073, 1.0171, 1.0098)
 """The challenge's files hold TM and ETM+ digital numbers multiplied by these."""
 VALID_DN = (7273 * min(OLDER_SENSOR_GAINS), 43636 * max(OLDER_SENSOR_GAINS))
 """Reflectance from 0 to 1, widened by what those gains can do to it."""
+
+
+def pixel_ids(cells: Ints) -> Array:
+    """The id of each of (pixels, 2) `px_key` and `py_key`."""
+    return np.array([f"{x}_{y}" for x, y in cells.tolist()], object)
 
 
 def in_valid_range(dn: Array) -> Mask:

@@ -7,7 +7,7 @@ import numpy as np
 
 from cityshift.config.landsat import LandsatFile, LandsatInput, LandsatSettings
 from cityshift.core.city import City, Reading, Survey
-from cityshift.features.landsat.bands import CELL_M
+from cityshift.features.landsat.bands import CELL_M, pixel_ids
 from cityshift.features.landsat.observations import Features
 from cityshift.features.landsat.rich import rich_features
 from cityshift.features.landsat.seasons import Season, warm_season
@@ -24,8 +24,14 @@ def survey(settings: LandsatInput) -> Survey:
     target = settings.target
     if target is None:
         return Survey("all", grid=True)  # simulated
-    assert isinstance(target, LandsatFile)
-    return Survey(label_coverage(target.path, settings.unknown_years), grid=True)
+    if isinstance(target, LandsatFile):
+        return Survey(label_coverage(target.path, settings.unknown_years), grid=True)
+    if target.buildings.year is None:
+        return Survey("none", grid=True)
+    from cityshift.scenes.footprints import dated_share  # imports the GIS libraries
+
+    share = dated_share(settings.register_of(target))
+    return Survey("all" if share == 1 else "some" if share else "none", grid=True)
 
 
 def read_landsat(file: LandsatFile, settings: LandsatSettings) -> Reading:
@@ -48,7 +54,7 @@ def read_landsat(file: LandsatFile, settings: LandsatSettings) -> Reading:
     features = _features(files, index, settings, warm_season(local.warm_season, southern))
 
     city = City(
-        ids=np.array([f"{x}_{y}" for x, y in cells.tolist()], object),
+        ids=pixel_ids(cells),
         xy=cells * CELL_M,
         features=features.values,
         names=features.names,

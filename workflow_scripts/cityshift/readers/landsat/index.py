@@ -16,6 +16,8 @@ from cityshift.readers.landsat.file import Batch, RawFile
 KEYS = ("px_key", "py_key", "year")
 YEARS = (1972, 2100)
 MAX_PIXELS = 2_000_000
+MAX_SIDE_CELLS = 10_000
+"""Beside the limit on all cells, this catches a stray key in a city that is a thin strip."""
 MAX_OBSERVATIONS = 300_000_000
 """Pixels × years × slots; each takes 15 bytes."""
 _MAX_KEY = 1_000_000
@@ -115,9 +117,7 @@ def _read_keys(raw: RawFile) -> list[Ints]:
 
 
 def _check_extent(width: int, height: int, keys: list[Ints], where: str) -> None:
-    # The bound on a side catches a stray key in a city that is only a thin strip.
-    max_side = 2 * MAX_GRID_CELLS**0.5
-    if width * height <= MAX_GRID_CELLS and max(width, height) <= max_side:
+    if width * height <= MAX_GRID_CELLS and max(width, height) <= MAX_SIDE_CELLS:
         return
     centre = np.median(np.hstack([part[:2, ::10] for part in keys]), axis=1, keepdims=True)
 
@@ -129,7 +129,7 @@ def _check_extent(width: int, height: int, keys: list[Ints], where: str) -> None
     raise InputError(
         f"{where}, columns 'px_key' and 'py_key': the pixels span {width * km:,.0f} × "
         f"{height * km:,.0f} km, more than the limit of {MAX_GRID_CELLS:,} cells, or "
-        f"{max_side * km:.0f} km a side. The farthest has px_key {x} and py_key {y}. "
+        f"{MAX_SIDE_CELLS * km:.0f} km a side. The farthest has px_key {x} and py_key {y}. "
         f"Remove stray rows, and check that the keys are metres / {CELL_M:.0f}."
     )
 

@@ -1,0 +1,11 @@
+"""Find the cells of Landsat's grid that a city's footprints cover."""
+
+from cityshift.config.landsat import Register
+from cityshift.io.records import write_record
+from cityshift.scenes.footprints import find_pixels, read_footprints
+from cityshift.workflow.job import Job
+
+
+def main(job: Job) -> None:
+    footprints = read_footprints(Register(**job.settings["register"]))
+    write_record(job.output.pixels, find_pixels(footprints))
