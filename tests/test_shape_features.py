@@ -56,6 +56,7 @@ def test_shared_walls_equal_shapelys_in_batches_of_any_size(monkeypatch):
     points = np.random.default_rng(0).uniform(0, 300, (80, 2))
     cells = shapely.get_parts(shapely.voronoi_polygons(shapely.multipoints(points)))
     monkeypatch.setattr(walls, "_PAIRS_AT_ONCE", 50)
+    monkeypatch.setattr(walls, "SHAPES_AT_ONCE", 30)
     monkeypatch.setattr(walls, "GAP_M", 1e-6)
     one, other, lengths = walls.shared_walls(cells, walls.walls_of(cells))
     found = np.zeros((80, 80))
@@ -70,6 +71,12 @@ def test_sums_within_a_radius_are_close_to_exact_ones(monkeypatch):
     exact = (cdist(xy, xy) <= 150).sum(axis=1)
     error = sums_within(xy, np.ones((1500, 1)), 150)[:, 0] / exact - 1
     assert np.abs(error).mean() < 0.03 and abs(error.mean()) < 0.01
+
+
+def test_a_footprint_that_each_flat_repeats_is_not_its_own_neighbour():
+    flats = [2, 0, 0, 1, 2, 0]
+    expected = described(TERRACE).iloc[flats].reset_index(drop=True)
+    pd.testing.assert_frame_equal(described([TERRACE[n] for n in flats]), expected)
 
 
 def test_one_footprint_alone_and_shapes_without_area():

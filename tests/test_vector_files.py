@@ -297,14 +297,28 @@ def test_rasters_and_a_legend_beside_footprints(tmp_path):
 
 
 def test_a_selection_may_come_from_a_file_past_the_limit(tmp_path, monkeypatch):
-    for module in ("table.sheet", "vector.ogr"):
-        monkeypatch.setattr(f"cityshift.readers.{module}.MAX_ROWS", 40)
+    monkeypatch.setattr("cityshift.readers.table.sheet.MAX_ROWS", 40)
     for suffix in FORMATS:
         path = write(tmp_path / f"t.{suffix}")
         for more in ({}, {"where": "label > 0"}):
             with pytest.raises(InputError, match=r"limit of 40 rows\. Set `bounds`"):
                 layer_of(path, **more)
         assert 0 < len(layer_of(path, bounds=[0, 0, X + 1000, 9e6]).xy) < 40
+
+
+def test_polygons_and_bytes_have_limits_of_their_own(tmp_path, monkeypatch):
+    monkeypatch.setattr("cityshift.readers.table.sheet.MAX_POLYGONS", 40)
+    with pytest.raises(InputError, match="limit of 40 polygons"):
+        layer_of(write(tmp_path / "t.gpkg"))
+    paths = write(tmp_path / "t.parquet"), write(tmp_path / "s.parquet", footprints(0))
+    with pytest.raises(InputError, match="`shape_features: false`"):
+        read(tmp_path, *paths)
+    assert len(read(tmp_path, *paths, shape_features=False)[1].city.ids) == 60
+    points = write(tmp_path / "points.gpkg", TOWN.set_geometry(TOWN.centroid))
+    assert len(layer_of(points).xy) == 60
+    monkeypatch.setattr("cityshift.readers.vector.ogr.MAX_LAYER_BYTES", 1000)
+    with pytest.raises(InputError, match="of shapes and attributes"):
+        layer_of(points)
 
 
 def test_a_countrys_register_is_refused_by_its_own_count(tmp_path):

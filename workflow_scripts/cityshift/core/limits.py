@@ -2,10 +2,14 @@
 
 MAX_ROWS = 5_000_000
 """Rows of one city's table, or of a label file."""
+MAX_POLYGONS = 2_000_000
+"""Polygons of one city, each of which takes about 2 kB while it is measured."""
+MAX_LAYER_BYTES = 1_500_000_000
+"""The shapes and attributes of a vector layer, as they are read."""
 MAX_FEATURES = 2_000
 """Feature columns, counted after text categories have become indicators."""
 MAX_COLUMNS = MAX_FEATURES + 100
-"""Columns of a file, whether they are used or not."""
+"""Columns that are read from a file."""
 MAX_CELLS = 250_000_000
 """Rows times columns of one table: 1 GB as float32."""
 MAX_CLASSES = 50

@@ -85,10 +85,15 @@ def read_layer(
     xy
         The columns of coordinates, for a table without shapes.
     """
+    return locate(read_rows(file, columns, only_these, xy), file, xy)
+
+
+def read_rows(file: VectorFile, columns: Sequence[str], only_these: bool, xy: XY) -> Sheet:
+    """The first half of `read_layer`: the cells, of at least one row."""
     sheet = read_sheet(file, columns, only_these, xy)
     if not len(sheet.rows):
         raise InputError(f"{sheet.path} has {_why_empty(file)}")
-    return locate(sheet, file, xy)
+    return sheet
 
 
 def _why_empty(file: VectorFile) -> str:

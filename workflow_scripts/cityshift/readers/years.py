@@ -68,7 +68,8 @@ def known_years(
             value = years[mistyped][0]
             refuse(
                 mistyped,
-                "is not a year. Write years with four digits or, if it stands for 'unknown', "
+                "is not a year. Write years with four digits, and dates as dates, not as a "
+                "spreadsheet's day numbers; or, if it stands for 'unknown', "
                 + _declaration(value, unknown),
             )
         if heap := heaped_year(years[dated], edges):

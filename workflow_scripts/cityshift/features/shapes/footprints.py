@@ -8,7 +8,13 @@ from scipy.spatial import KDTree
 
 from cityshift.core.arrays import Array, Floats
 from cityshift.features.shapes.surroundings import sums_within
-from cityshift.features.shapes.walls import MIN_TURN_DEGREES, Walls, shared_walls, walls_of
+from cityshift.features.shapes.walls import (
+    MIN_TURN_DEGREES,
+    SHAPES_AT_ONCE,
+    Walls,
+    shared_walls,
+    walls_of,
+)
 
 RADII_M = (50, 150)
 """A street, and a neighbourhood."""
@@ -17,11 +23,11 @@ NEAREST = (1, 3, 10)
 """The distance is measured to the nearest footprint, the third nearest and the tenth."""
 
 _FORM = ("area", "perimeter", "compactness", "convexity", "rectangularity")
-_FORM_TOO = ("width", "length", "elongation", "corners")
+_SIDES = ("width", "length", "elongation", "corners")
 _BLOCK = ("touching", "shared_wall", "block_count", "block_area")
 _AROUND = ("count", "cover", "log_area", "rectangularity", "shared_wall")
 NAMES = (
-    *(f"footprint_{name}" for name in (*_FORM, *_FORM_TOO, *_BLOCK)),
+    *(f"footprint_{name}" for name in (*_FORM, *_SIDES, *_BLOCK)),
     *(f"footprint_distance_{k}" for k in NEAREST),
     *(f"within_{radius}m_{name}" for radius in RADII_M for name in _AROUND),
 )
@@ -47,6 +53,10 @@ def shape_features(shapes: Array) -> Floats:
         return values
     polygons = shapes[has_area]
     xy = shapely.get_coordinates(shapely.centroid(polygons))
+    # A register of dwellings repeats a footprint for each flat. It is not its own neighbour.
+    marks = np.column_stack([xy, shapely.area(polygons)])
+    _, first, copy_of = np.unique(marks, return_index=True, return_inverse=True, axis=0)
+    polygons, xy = polygons[first], xy[first]
     walls = walls_of(polygons)
     own = _form(polygons, walls)
     own |= _block(polygons, walls, own["area"], own["perimeter"])
@@ -54,16 +64,16 @@ def shape_features(shapes: Array) -> Floats:
     columns = [*own.values(), *np.where(np.isinf(distances), np.nan, distances).T]
     for radius in RADII_M:
         columns += _surroundings(xy, own, radius)
-    values[has_area] = np.column_stack(columns)
+    for position, column in enumerate(columns):
+        values[has_area, position] = column[copy_of]
     return values
 
 
 def _form(polygons: Array, walls: Walls) -> dict[str, Floats]:
     area, perimeter = shapely.area(polygons), shapely.length(polygons)
-    hulls = shapely.convex_hull(polygons)
-    rectangles = shapely.oriented_envelope(hulls)
-    # The sides of a rectangle follow from their sum and their product.
-    half_sum, product = shapely.length(rectangles) / 4, shapely.area(rectangles)
+    batches = np.array_split(polygons, len(polygons) // SHAPES_AT_ONCE + 1)
+    hull_area, outline, product = np.hstack([_envelopes(batch) for batch in batches])
+    half_sum = outline / 4  # a rectangle's sides follow from their sum and their product
     product = np.maximum(product, area)  # rounding can flatten a sliver's rectangle
     length = half_sum + np.sqrt(np.maximum(half_sum**2 - product, 0))
     width = product / length
@@ -71,13 +81,20 @@ def _form(polygons: Array, walls: Walls) -> dict[str, Floats]:
         "area": area,
         "perimeter": perimeter,
         "compactness": 4 * np.pi * area / perimeter**2,
-        "convexity": area / np.maximum(shapely.area(hulls), area),
+        "convexity": area / np.maximum(hull_area, area),
         "rectangularity": area / product,
         "width": width,
         "length": length,
         "elongation": 1 - width / length,
         "corners": np.bincount(walls.owner, walls.turn >= MIN_TURN_DEGREES, len(polygons)),
     }
+
+
+def _envelopes(polygons: Array) -> Floats:
+    """(3, rows) the convex hull's area, and the smallest rectangle's perimeter and area."""
+    hulls = shapely.convex_hull(polygons)
+    rectangles = shapely.oriented_envelope(hulls)
+    return np.stack([shapely.area(hulls), shapely.length(rectangles), shapely.area(rectangles)])
 
 
 def _block(polygons: Array, walls: Walls, area: Floats, perimeter: Floats) -> dict[str, Floats]:

@@ -16,6 +16,8 @@ GAP_M = 0.25
 """Walls this close are one wall, drawn twice. Nobody fits through such a gap."""
 MIN_TURN_DEGREES = 20
 """A smaller turn is a vertex on a wall, or part of a curve, and no corner."""
+SHAPES_AT_ONCE = 20_000
+"""Derived shapes, such as rings and hulls, are made for this many footprints at a time."""
 _PAIRS_AT_ONCE = 500_000
 
 
@@ -30,17 +32,18 @@ class Walls:
     turn: Floats
     """(walls,) the angle to the next wall of its ring, in degrees from 0 to 180."""
 
-    @property
-    def length(self) -> Floats:
-        return np.abs(self.end - self.start)
-
 
 def walls_of(polygons: Array) -> Walls:
     """The walls of every ring of every part, courtyards included."""
+    starts = range(0, len(polygons), SHAPES_AT_ONCE)
+    batches = [_walls_of(polygons[at : at + SHAPES_AT_ONCE], at) for at in starts]
+    return Walls(*map(np.concatenate, zip(*batches, strict=True)))
+
+
+def _walls_of(polygons: Array, first_owner: int) -> tuple[Ints, Array, Array, Floats]:
+    # Parts are taken twice, since a collection may hold multipolygons.
     members, member_owner = shapely.get_parts(polygons, return_index=True)
-    parts, part_member = shapely.get_parts(
-        members, return_index=True
-    )  # a collection's multipolygons
+    parts, part_member = shapely.get_parts(members, return_index=True)
     rings, ring_part = shapely.get_rings(parts, return_index=True)
     xy, ring = shapely.get_coordinates(rings, return_index=True)
     points = xy[:, 0] + 1j * xy[:, 1]
@@ -50,14 +53,13 @@ def walls_of(polygons: Array) -> Walls:
     is_last = np.diff(ring, append=-1) != 0
     following[is_last] = np.searchsorted(ring, ring[is_last])
     turn = np.abs(np.angle((end - start)[following] / (end - start), deg=True))
-    return Walls(member_owner[part_member[ring_part[ring]]], start, end, turn)
+    return first_owner + member_owner[part_member[ring_part[ring]]], start, end, turn
 
 
 def shared_walls(polygons: Array, walls: Walls) -> tuple[Ints, Ints, Floats]:
     """Each pair of footprints with a wall in common, once, and that wall's length in metres."""
     bounds = shapely.bounds(polygons) + np.array([-1, -1, 1, 1]) * GAP_M
-    one, other = shapely.STRtree(polygons).query(shapely.box(*bounds.T))
-    one, other = one[one < other], other[one < other]
+    one, other = _near_pairs(polygons, bounds)
     counts = np.bincount(walls.owner, minlength=len(polygons))
     firsts = np.cumsum(counts) - counts
 
@@ -79,13 +81,22 @@ def shared_walls(polygons: Array, walls: Walls) -> tuple[Ints, Ints, Floats]:
         number = np.searchsorted(their_pair, pair, "right") - first
         for part in _batches(number):
             ours, theirs = _ranges(first[part], number[part])
-            lengths = _overlap(walls, wall[part][ours], their_wall[theirs])
+            lengths = _alongside(walls, wall[part][ours], their_wall[theirs])
             shared[batch] += np.bincount(pair[part][ours], lengths, batch.stop - batch.start)
     touching = shared > 2 * GAP_M  # less is a meeting of two corners
     return one[touching], other[touching], shared[touching]
 
 
-def _overlap(walls: Walls, ours: Ints, theirs: Ints) -> Floats:
+def _near_pairs(polygons: Array, bounds: Floats) -> Ints:
+    """(2, pairs) each polygon whose `bounds` meet the bounding box of a later one, and that one."""
+    tree, pairs = shapely.STRtree(polygons), []
+    for at in range(0, len(polygons), SHAPES_AT_ONCE):
+        one, other = tree.query(shapely.box(*bounds[at : at + SHAPES_AT_ONCE].T))
+        pairs.append(np.stack([at + one, other])[:, at + one < other])
+    return np.hstack(pairs)
+
+
+def _alongside(walls: Walls, ours: Ints, theirs: Ints) -> Floats:
     """How far each of `theirs` runs alongside the same one of `ours`, within the gap."""
     origin = walls.start[ours]
     along = walls.end[ours] - origin

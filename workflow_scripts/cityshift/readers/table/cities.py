@@ -22,6 +22,7 @@ from cityshift.readers.table.feature_columns import Feature
 from cityshift.readers.table.features import distinct_names, feature_names, read_features, spans
 from cityshift.readers.table.give_away import gives_away
 from cityshift.readers.table.plan import Plan, make_plan
+from cityshift.readers.table.sheet import SET_BOUNDS, check_polygon_count
 from cityshift.readers.vector.shapes import repaired
 
 
@@ -116,6 +117,8 @@ def _read_city(table: CityTable, plan: Plan, teaches: bool) -> Reading:
 def _with_shape_features(city: City, table: CityTable) -> City:
     from cityshift.features.shapes import footprints  # only footprints need its libraries
 
+    remedy = f"{SET_BOUNDS}, or `shape_features: false`"
+    check_polygon_count(table.sheet.path, len(city.ids), remedy)
     values = footprints.shape_features(table.shapes_in_metres[table.order])
     return replace(_extended(city, values, footprints.NAMES), reach_m=footprints.REACH_M)
 

@@ -11,10 +11,10 @@ from cityshift.config.table import Columns, TableFile, TableInput
 from cityshift.core.arrays import Array, Floats, Ints
 from cityshift.core.city import UNLABELLED, Geometry, Labels
 from cityshift.mapping.grid import find_grid
-from cityshift.readers.layer import Layer, read_layer
+from cityshift.readers.layer import Layer, locate, read_rows
 from cityshift.readers.projection import to_metres
 from cityshift.readers.table.classes import LabelColumn, label_codes, read_label_column
-from cityshift.readers.table.ids import group_codes, read_ids, serial_ids
+from cityshift.readers.table.ids import check_no_totals, group_codes, read_ids, serial_ids
 from cityshift.readers.table.sheet import Sheet
 from cityshift.readers.years import era_codes
 
@@ -111,5 +111,8 @@ def open_city(settings: TableInput, file: TableFile, features: bool = True) -> C
     if features and columns.features is not None:
         names = [*names, *filter(None, [columns.group]), *columns.features]
     only_these = not features or columns.features is not None
-    layer = read_layer(file, names, only_these, (columns.x, columns.y))
-    return CityTable(settings, file, columns, layer)
+    xy = columns.x, columns.y
+    sheet = read_rows(file, names, only_these, xy)
+    if id_column := sheet.find(columns.id):
+        check_no_totals(sheet, id_column)
+    return CityTable(settings, file, columns, locate(sheet, file, xy))

@@ -58,14 +58,19 @@ def _float_texts(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return trimmed(pa.chunked_array([pa.array(texts, mask=np.isnan(values))]))
 
 
+def check_no_totals(sheet: Sheet, name: str) -> None:
+    """Refuse a last row that sums up the others, and says so in the column `name`."""
+    last = sheet.cells(name)[-1].as_py()
+    if isinstance(last, str) and re.fullmatch(_TOTAL, name_key(last)):
+        faulty = sheet.rows == sheet.rows[-1]
+        raise sheet.error(name, faulty, "starts a row of totals, not of data. Delete the row.")
+
+
 def read_ids(sheet: Sheet, name: str) -> tuple[Array, Ints]:
     """The sorted ids, and the row that each is in. Short ids come first, so 2 precedes 10."""
     text = id_texts(sheet, name)
     sheet.refuse(name, mask(pc.equal(text, "")), "is no id. Give the row one, or delete the row.")
     sheet.refuse(name, matches(text, SHORTENED), SHORTENED_REMEDY)
-    if re.fullmatch(_TOTAL, name_key(text[-1].as_py())):
-        last = sheet.rows == sheet.rows[-1]
-        raise sheet.error(name, last, "starts a row of totals, not of data. Delete the row.")
     keys = pa.table({"length": pc.utf8_length(text), "id": text})
     order = pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")]).to_numpy()
     ids = text.take(order).to_numpy(zero_copy_only=False)

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from cityshift.core.arrays import Ints, Mask
 from cityshift.core.errors import InputError
-from cityshift.core.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS
+from cityshift.core.limits import MAX_CELLS, MAX_COLUMNS, MAX_POLYGONS, MAX_ROWS
 from cityshift.readers.header import Header, name_key, tidy_name
 from cityshift.readers.refusals import cell_error
 from cityshift.readers.table.cells import blank, distinct
@@ -129,6 +129,11 @@ def find_header(rows: Sequence[Sequence[Any]], expected: Sequence[str]) -> tuple
     merits = [(len(wanted.intersection(row)), len(row)) for row in filled]
     best = merits.index(max(merits))
     return best, merits[best][0]
+
+
+def check_polygon_count(path: str, count: int, remedy: str = SET_BOUNDS) -> None:
+    if count > MAX_POLYGONS:
+        raise InputError(f"{path} has more than the limit of {MAX_POLYGONS:,} polygons. {remedy}.")
 
 
 def check_size(path: str, rows: int, columns: int, remedy: str = _SMALLER) -> None:

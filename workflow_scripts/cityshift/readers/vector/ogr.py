@@ -15,10 +15,17 @@ from pyogrio.errors import DataLayerError, DataSourceError
 from cityshift.config.vector import VectorFile
 from cityshift.core.arrays import Ints, Mask
 from cityshift.core.errors import InputError
-from cityshift.core.limits import MAX_CELLS, MAX_ROWS
+from cityshift.core.limits import MAX_LAYER_BYTES
 from cityshift.readers.header import Header, tidy_name
 from cityshift.readers.refusals import listing, readable
-from cityshift.readers.table.sheet import SET_BOUNDS, ShapeColumn, Sheet, Wanted, check_size
+from cityshift.readers.table.sheet import (
+    SET_BOUNDS,
+    ShapeColumn,
+    Sheet,
+    Wanted,
+    check_polygon_count,
+    check_size,
+)
 from cityshift.readers.vector.layers import LayerAddress, choose_layer, opened_layers
 
 _NO_CRS = re.compile(r'LOCAL_CS|ENGCRS|\w+\["Undefined')
@@ -56,7 +63,7 @@ def _read(file: VectorFile, address: LayerAddress, wanted: Wanted, shown: str) -
         file = file.model_copy(update={"bounds": None, "where": "0 = 1"})
     _check_size(file, address, info, len(columns) + 1)
     with _batches(file, address, columns=columns, return_fids=True) as batches:
-        table = batches.read_all()
+        table = _gathered(batches, file.path)
     table.validate(full=True)
     rows = _row_numbers(file, address, table.column(0).to_numpy())
     shapes = None
@@ -103,16 +110,36 @@ def _batches(
 
 def _check_size(file: VectorFile, address: LayerAddress, info: dict[str, Any], width: int) -> None:
     """Where the file does not say how many rows there are, count them without keeping any."""
-    total = info["features"] if info["capabilities"]["fast_feature_count"] else -1
-    fits = total <= MAX_ROWS and total * width <= MAX_CELLS
-    if total >= 0 and (fits or not (file.where or file.bounds)):
-        check_size(file.path, total, width, SET_BOUNDS)
-        return
+
+    def check(count: int) -> None:
+        check_size(file.path, count, width, SET_BOUNDS)
+        if not re.search("Point|Line", info["geometry_type"] or "Point"):
+            check_polygon_count(file.path, count)
+
+    if info["capabilities"]["fast_feature_count"] and info["features"] >= 0:
+        try:
+            check(info["features"])
+            return
+        except InputError:
+            if not (file.where or file.bounds):
+                raise
     count = 0
     with _batches(file, address, columns=None if file.where else [], return_fids=True) as batches:
         for batch in batches:
             count += len(batch)
-            check_size(file.path, count, width, SET_BOUNDS)
+            check(count)
+
+
+def _gathered(batches: pa.RecordBatchReader, path: str) -> pa.Table:
+    kept, size = [], 0
+    for batch in batches:
+        kept.append(batch)
+        if (size := size + batch.nbytes) > MAX_LAYER_BYTES:
+            raise InputError(
+                f"{path} holds more than the limit of {MAX_LAYER_BYTES / 1e9:g} GB of shapes and "
+                f"attributes. {SET_BOUNDS}, or name fewer columns in columns.features."
+            )
+    return pa.Table.from_batches(kept, batches.schema)
 
 
 def _row_numbers(file: VectorFile, address: LayerAddress, fids: Ints) -> Ints:
