@@ -70,4 +70,7 @@ def _is_out_of_space(text: str) -> bool:
 
 def _modified(path: str) -> float:
     """Zero for a file that does not exist."""
-    return Path(path).stat().st_mtime if Path(path).exists() else 0
+    try:
+        return Path(path).stat().st_mtime
+    except OSError:
+        return 0
