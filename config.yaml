@@ -111,3 +111,4 @@ predict:
 
 suggest:
   count: 50  # rows in suggest/next.csv
+  checks: 300  # rows in suggest/check.csv, a random sample to check the map by

@@ -3,24 +3,17 @@
 import re
 
 from cityshift.config.code import files_of
-from cityshift.workflow import layout
-
-
-def decision_inputs(job):
-    return job.plan.decision_inputs(CONFIG.predict.method)
-
-
-def map_method(job):
-    return job.plan.methods[CONFIG.predict.method]
+from cityshift.workflow import layout, report_files
 
 
 rule read_shots:
     input:
         LEDGER.inputs(
             "read_shots",
-            files=lambda job: job.plan.files_of("labels"),
+            files=lambda job: job.plan.files_of("labels", "checks"),
             labels=layout.LABELS.of(city="target"),
-            rows=layout.ROWS.of(city="target"),
+            features=layout.FEATURES.of(city="target"),
+            geometry=layout.GEOMETRY.of(city="target"),
         ),
     output:
         shots=layout.SHOTS,
@@ -35,7 +28,12 @@ rule read_shots:
         mem_mb=memory(400, 20),
         runtime=minutes(0.02),
     params:
-        script=LEDGER.script("read_shots", files=lambda job: job.plan.dataset.labels),
+        script=LEDGER.script(
+            "read_shots",
+            labels=lambda job: job.plan.dataset.model_dump()["labels"],
+            checks=lambda job: job.plan.dataset.model_dump()["checks"],
+            dialect=lambda job: job.plan.label_dialect,
+        ),
     shell:
         RUN_SCRIPT
 
@@ -48,15 +46,21 @@ for name, plan in PLANS.items():
         input:
             LEDGER.inputs(
                 "predict_map",
-                decision_inputs,
-                context=lambda job: layout.CONTEXT.of(adapter=map_method(job)["adapter"]),
+                lambda job: job.plan.decision_inputs(CONFIG.predict.method),
+                context=lambda job: layout.CONTEXT.of(adapter=job.plan.map_method["adapter"]),
+                judge_context=layout.CONTEXT.of(adapter="cityshift"),
                 shots=layout.SHOTS,
                 features=layout.FEATURES.of(city="target"),
                 rows=layout.ROWS.of(city="target"),
+                geometry=layout.GEOMETRY.of(city="target"),
             ),
         output:
             **layout.MAP_TABLES,
             **(layout.MAP_RASTERS if plan.grid else layout.MAP_POINTS),
+            **report_files.map_report(plan),
+            gpkg=plan.map_layer,
+            accuracy=layout.MAP_ACCURACY,
+            rounds=layout.MAP_ROUNDS,
             quality=layout.MAP_QUALITY,
         log:
             layout.log("predict_map"),
@@ -74,11 +78,18 @@ for name, plan in PLANS.items():
                 code=lambda job: [
                     *job.plan.decision_code(CONFIG.predict.method),
                     *files_of("adapters", job.plan.map_adapter),
+                    *files_of("adapters", {"kind": "cityshift"}),
+                    *report_files.TEMPLATES,
                 ],
-                name=CONFIG.predict.method,
-                method=map_method,
+                method=lambda job: job.plan.map_method,
                 adapter=lambda job: job.plan.map_adapter,
-                simulated=lambda job: job.plan.simulated,
+                about=lambda job: {
+                    "method": CONFIG.predict.method,
+                    "simulated": job.plan.simulated,
+                    "round_size": CONFIG.suggest.count,
+                    "evaluation_page": layout.EVALUATION.name if job.plan.has_source else None,
+                },
+                outputs=lambda job: [job.plan.grid, job.plan.wants_map, job.plan.map_layer],
             ),
         shell:
             RUN_SCRIPT
@@ -91,6 +102,8 @@ rule suggest_labels:
             context=layout.CONTEXT.of(adapter="cityshift"),
             shots=layout.SHOTS,
             features=layout.FEATURES.of(city="target"),
+            rows=layout.ROWS.of(city="target"),
+            geometry=layout.GEOMETRY.of(city="target"),
         ),
     output:
         suggested=layout.SUGGESTED,
@@ -105,8 +118,9 @@ rule suggest_labels:
     params:
         script=LEDGER.script(
             "suggest_labels",
-            forms={"next_rows": layout.NEXT_ROWS},
+            forms=layout.TO_LABEL,
             count=CONFIG.suggest.count,
+            checks=CONFIG.suggest.checks,
             seed=CONFIG.protocol.seed,
         ),
     shell:
@@ -142,9 +156,9 @@ rule submit_target:
     input:
         LEDGER.inputs(
             "submit_target",
-            decision_inputs,
+            lambda job: job.plan.decision_inputs(CONFIG.predict.method),
             shard=lambda job: layout.SHARD.of(
-                adapter=map_method(job)["adapter"], split="official", repeat=0
+                adapter=job.plan.map_method["adapter"], split="official", repeat=0
             ),
             rows=layout.ROWS.of(city="target"),
         ),
@@ -163,7 +177,7 @@ rule submit_target:
         script=LEDGER.script(
             "submit_target",
             code=lambda job: job.plan.decision_code(CONFIG.predict.method),
-            method=map_method,
+            method=lambda job: job.plan.map_method,
         ),
     shell:
         RUN_SCRIPT

@@ -1,75 +1,12 @@
-# The summary tables, the figures and the page that gathers them.
+# An evaluation's summary tables, its figures and the page that gathers them.
+# The page about a user's own map is written with that map, in mapping.smk.
 # Inputs are explicit lists, so files of an earlier config never count.
 
 import re
 
 from cityshift.report.contents import table_names
-from cityshift.workflow.identity import SCRIPTS
-from cityshift.workflow import layout
-
-
-def scores(job):
-    splits = CONFIG.protocol.splits if job.plan.scorable else []
-    return [layout.SCORES.of(method=m, split=split) for m in job.plan.methods for split in splits]
-
-
-def summary_inputs(job):
-    folds = [(scheme, k) for scheme in ("random", "blocks") for k in range(CONFIG.harness.folds)]
-    scored = job.plan.strategies if job.plan.scorable else []
-    return {
-        "scores": scores,
-        "zero_shot": [layout.ZERO_SHOT.of(strategy=name) for name in scored],
-        "trials": [layout.STRATEGY_TRIALS.of(strategy=name) for name in job.plan.strategies],
-        "smoothing": layout.SMOOTHING_TRIALS,
-        "folds": layout.FOLDS,
-        "audit": [layout.AUDIT.of(scheme=s, fold=k) for s, k in [*folds, ("region", 0)]],
-        "calibration": layout.CALIBRATION,
-        "model_scores": layout.SOURCE_SCORES,
-        "shift": layout.SHIFT,
-        "rows": [layout.ROWS.of(city=city) for city in job.plan.cities],
-        "labels": [layout.LABELS.of(city=city) for city in job.plan.cities],
-        "provenance": layout.PROVENANCE,
-    }
-
-
-def findings(job):
-    tables = [
-        layout.TABLE.of(name=name, suffix="parquet") for name in table_names(job.plan.scorable)
-    ]
-    return {"tables": tables, "provenance": layout.PROVENANCE}
-
-
-def charts(plan):
-    """Two families of similar cost, since each job pays for importing matplotlib."""
-    return {
-        "scores": ["fewshot", "distance", "confusion"] if plan.scorable else ["confusion"],
-        "checks": ["harness", "leakage", "shift", "calibration"],
-    }
-
-
-def report_inputs(job):
-    names = sum(charts(job.plan).values(), [])
-    mapped = {
-        "shots": layout.SHOTS,
-        "prediction": layout.MAP_TABLES["parquet"],
-        "quality": layout.MAP_QUALITY,
-    }
-    return {
-        "charts": [layout.FIGURE.of(name=name, suffix="png") for name in names],
-        **(mapped if job.plan.wants_map else {}),
-    }
-
-
-def exhibits(plan):
-    names = ["source_cv", "source_confusion", "classes", "harness", "smoothing", "shift", "quality"]
-    scored = [*(f"fewshot_{split}" for split in CONFIG.protocol.splits), "comparisons", "scorecard"]
-    return names + scored * plan.scorable
-
-
-def reported(pattern, category, names, *suffixes):
-    """Outputs that `snakemake --report` shows."""
-    keys = [{"dataset": "{dataset}", "name": n, "suffix": s} for n in names for s in suffixes]
-    return [report(pattern.of(**key), category=category, labels=key) for key in keys]
+from cityshift.workflow import layout, report_files
+from cityshift.workflow.report_files import reported
 
 
 rule record_provenance:
@@ -99,13 +36,13 @@ rule record_provenance:
         RUN_SCRIPT
 
 
-for dataset, plan in PLANS.items():
+for dataset, plan in ((name, plan) for name, plan in PLANS.items() if plan.has_source):
 
     rule:
         name:
             rule_for(dataset, "summarise_run")
         input:
-            LEDGER.inputs("summarise_run", summary_inputs),
+            LEDGER.inputs("summarise_run", lambda job: report_files.summary_inputs(job.plan)),
         output:
             summary=layout.SUMMARY,
             tables=[
@@ -129,13 +66,13 @@ for dataset, plan in PLANS.items():
         shell:
             RUN_SCRIPT
 
-    for family, names in charts(plan).items():
+    for family, names in report_files.charts(plan).items():
 
         rule:
             name:
                 rule_for(dataset, f"draw_{family}")
             input:
-                LEDGER.inputs(f"draw_{family}", findings),
+                LEDGER.inputs(f"draw_{family}", lambda job: report_files.findings(job.plan)),
             output:
                 png=reported(layout.FIGURE, "Figures", names, "png"),
                 pdf=reported(layout.FIGURE, "Figures", names, "pdf"),
@@ -161,23 +98,21 @@ for dataset, plan in PLANS.items():
         input:
             LEDGER.inputs(
                 "write_report",
-                findings,
-                report_inputs,
+                lambda job: report_files.findings(job.plan),
+                charts=lambda job: [
+                    layout.FIGURE.of(name=name, suffix="png")
+                    for names in report_files.charts(job.plan).values()
+                    for name in names
+                ],
                 labels=layout.LABELS.of(city="target"),
-                aligned=layout.ALIGNED.of(city="target"),
-                scores=scores,
+                features=layout.FEATURES.of(city="target"),
+                scores=lambda job: report_files.scores(job.plan),
             ),
         output:
-            page=report(layout.REPORT, category="Report", labels={"dataset": "{dataset}"}),
-            maps=reported(
-                layout.FIGURE,
-                "Figures",
-                ["maps"] * (plan.scorable or plan.wants_map),
-                "png",
-                "pdf",
-            ),
-            markdown=reported(layout.EXHIBIT, "Tables", exhibits(plan), "md"),
-            latex=reported(layout.EXHIBIT, "Tables", exhibits(plan), "tex"),
+            page=report_files.reported_page(plan.evaluation_page),
+            maps=reported(layout.FIGURE, "Figures", report_files.maps_of_a_draw(plan), "png", "pdf"),
+            markdown=reported(layout.EXHIBIT, "Tables", report_files.exhibits(plan), "md"),
+            latex=reported(layout.EXHIBIT, "Tables", report_files.exhibits(plan), "tex"),
         log:
             layout.log("write_report"),
         wildcard_constraints:
@@ -192,8 +127,8 @@ for dataset, plan in PLANS.items():
         params:
             script=LEDGER.script(
                 "write_report",
-                code=sorted((SCRIPTS / "cityshift/report/templates").iterdir()),
-                predicted_by=lambda job: CONFIG.predict.method if job.plan.wants_map else None,
+                code=report_files.TEMPLATES,
+                map_page=lambda job: layout.REPORT.name if job.plan.wants_map else None,
             ),
         shell:
             RUN_SCRIPT

@@ -15,7 +15,8 @@ LABELS = Labels(pd.Index(cities.CLASSES).get_indexer(TARGET["label"]), tuple(cit
 
 def findings_of(project):
     summary = project.results / "summary"
-    return read_findings(summary.glob("*.parquet"), summary / "provenance.json")
+    rows = [project.results / f"features/{city}_rows.parquet" for city in ("source", "target")]
+    return read_findings(summary.glob("*.parquet"), summary / "provenance.json", rows)
 
 
 def drawn(draw, subject, tmp_path, stamp="tiny"):

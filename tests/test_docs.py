@@ -88,7 +88,7 @@ def test_map_an_unlabelled_city(reader):
     asked.assign(label=truth[asked["id"]].to_numpy()).to_csv(
         project.folder / "data/round1.csv", index=False
     )
-    assert all(path.startswith(("predict/", "suggest/")) for path in run(5))
+    assert all(path.startswith(("predict/", "suggest/", "summary/", "report")) for path in run(5))
     mapped = pd.read_csv(project.results / "predict/target.csv").set_index("id")["label"]
     assert (mapped == truth).mean() > 0.75
     assert set(pd.read_csv(project.results / "suggest/next.csv")["id"]).isdisjoint(asked["id"])

@@ -6,66 +6,84 @@ from pandas.testing import assert_frame_equal
 
 import cities
 import cityshift
-from cityshift.adapters import Shots
-from cityshift.api.labels import encode
 from cityshift.config.landsat import Simulation
-from cityshift.mapping.quality import estimate_quality
-from cityshift.protocol.adapting import Adapter
 from cityshift.report.contents import table_names
 from cityshift.simulate.files import write_city
-from project import Project
+from project import SHIPPED, Project
 
 TARGET = cities.city(1, shift=0.5)
 
 
+def write_labels(project, name, table):
+    truth = TARGET.set_index("id")["label"]
+    table.assign(label=truth[table["id"]].to_numpy()).to_csv(project.folder / name, index=False)
+
+
 def test_predict_gives_a_draws_probabilities_whatever_other_labels_the_target_holds(project):
-    project.set(
-        "methods",
-        dict.fromkeys(("source_only", "nearest_shot", "prototypes", "shots_only", "ensemble")),
-    )
+    project.set("methods", {**dict.fromkeys(SHIPPED["methods"]), "cityshift": {}})
     project.run("summary")
     shard = pd.read_parquet(
         project.results / "fewshot/cityshift/split=official/n=5/repeat=1.parquet"
     )
-    TARGET[shard["shot"]][::-1].to_csv(
-        project.folder / "data/shots.csv", columns=["id", "label"], index=False
-    )
+    write_labels(project, "data/shots.csv", TARGET[shard["shot"]][["id"]][::-1])
     project.set("datasets", "tiny", "labels", "data/shots.csv")
-    assert all(path.startswith("predict/") for path in project.rerun("predict"))
+    project.run()
     mapped = pd.read_parquet(project.results / "predict/target.parquet")
     assert_frame_equal(mapped.filter(like="p_"), shard.filter(like="p_"), check_exact=True)
+    assert "cannot be estimated yet" in project.read("results/tiny/report.html")
+    assert "is the only method" in project.read("results/tiny/evaluation.html")
 
     TARGET.drop(columns="label").to_csv(project.folder / "data/target city.csv", index=False)
     printed = project.run().stdout
     assert_frame_equal(
         pd.read_parquet(project.results / "predict/target.parquet"), mapped, check_exact=True
     )
-    assert "The target has no labels" in printed and (project.results / "report.html").exists()
+    assert "from 15 labels" in printed and "has no labels" not in printed
     tables = {path.stem for path in project.results.glob("summary/*.csv")}
     assert tables == set(table_names(scorable=False))  # no score of the earlier target is left
 
-    suggested = project.results / "suggest/next.csv"
-    typed = suggested.read_text() + "r0000,0,0,old\n"
-    suggested.write_text(typed)
-    project.set("suggest", "count", 7)
-    project.run("suggest")
-    assert len(pd.read_csv(suggested)) == 7
-    assert [path.read_text() for path in suggested.parent.glob("next.edited-*.csv")] == [typed]
 
+@pytest.mark.workflow
+def test_rounds_and_checks_on_a_partly_labelled_city_without_a_source(tmp_path):
+    project, own = Project.create(tmp_path / "alone"), TARGET["label"].where(TARGET.index % 16 == 0)
+    TARGET.assign(label=own).to_csv(project.folder / "data/target city.csv", index=False)
+    project.set("datasets", "tiny", "source", None)
+    project.set("datasets", "tiny", "classes", cities.CLASSES)
+    project.set("methods", "cityshift", {})
+    project.run()
+    suggested, checks = (
+        pd.read_csv(project.results / f"suggest/{n}.csv") for n in ("next", "check")
+    )
+    study = cityshift.load_study(project.results)[0]
+    assert TARGET["id"][cityshift.suggest(study, own, 50)].tolist() == suggested["id"].tolist()
 
-def test_the_quality_estimate_is_near_the_maps_real_score(study):
-    truth, adapter = encode(TARGET["label"]), Adapter.named({"kind": "shots_only"})
-    context, rows = (
-        adapter.prepare(study.transfer),
-        TARGET.sample(150, random_state=0).index.to_numpy(),
+    write_labels(project, "data/round1.csv", suggested)
+    write_labels(project, "data/check.csv", checks[:80])
+    write_labels(project, "results/tiny/suggest/next.csv", suggested[:3])
+    typed = project.read("results/tiny/suggest/next.csv")
+    project.set("datasets", "tiny", "labels", ["data/round1.csv"])
+    project.set("datasets", "tiny", "checks", ["data/check.csv"])
+    project = project.copy(tmp_path / "copied")  # its map is behind its labels, and as new as they
+    changed = project.rerun("predict", "suggest")
+    assert all(
+        p.startswith(("predict/", "suggest/", "summary/figures/", "report")) for p in changed
     )
-    shots = Shots(rows, truth.codes[rows], truth.classes)
-    p = adapter.adapt(context, shots)
-    score, low, high = estimate_quality(
-        lambda given: adapter.adapt(context, given), lambda p: p.values.argmax(axis=1), shots, p
+    assert [path.read_text() for path in project.results.glob("suggest/next.edited*")] == [typed]
+    page = project.read("results/tiny/report.html")
+    assert "86 labels: 36 from the target's own file, 50 from data/round1.csv" in page
+    assert page.index("Checked macro F1") < page.index("own estimate")
+
+    mapped = cityshift.predict(
+        study, own.fillna(TARGET["label"][TARGET["id"].isin(suggested["id"])])
     )
-    real = cityshift.macro_f1(truth.codes, p.values.argmax(axis=1))
-    assert low < real < high and score == pytest.approx(real, abs=0.08) and high - low < 0.2
+    assert_frame_equal(mapped.table, pd.read_parquet(project.results / "predict/target.parquet"))
+    accuracy = pd.read_csv(project.results / "predict/accuracy.csv").query("basis == 'model'")
+    assert_frame_equal(mapped.accuracy, accuracy.reset_index(drop=True))
+    assert "area_ha" in set(accuracy["measure"])
+    assert pd.read_csv(project.results / "predict/rounds.csv")["labels"].tolist() == [86]
+
+    (project.results / "predict/target.tif").unlink()
+    assert "predict/target.tif" in project.rerun("predict")
 
 
 def test_hidden_test_pixels_get_a_submission_for_the_source_and_each_n(tmp_path):

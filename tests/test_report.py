@@ -12,14 +12,15 @@ import pytest
 from cityshift.report import latex
 from cityshift.report.answer import answer
 from cityshift.report.contents import table_names
-from cityshift.report.exhibits import as_markdown, exhibits
+from cityshift.report.evaluation_page import render_page
+from cityshift.report.exhibits import exhibits
 from cityshift.report.figures.charts import CHARTS
 from cityshift.report.figures.sheet import publish
 from cityshift.report.findings import Findings
-from cityshift.report.html import from_markdown, render_page
 from cityshift.report.markdown import escape
+from cityshift.report.page import from_markdown
 from cityshift.report.starter import PUBLISHED, REAL_FILES, STARTER
-from cityshift.report.summary import PINNED
+from cityshift.report.table import PINNED, as_markdown
 from drawing import LABELS, drawn, findings_of
 
 MARKUP = r"_<b>$\frac$ & 5% `x`"
@@ -102,7 +103,7 @@ def test_editing_a_template_reruns_the_page_alone(reported, tmp_path):
     project = reported.copy(tmp_path / "edited")
     project.edit("workflow_scripts/cityshift/report/templates/style.css", "60rem", "61rem")
     rules = set(re.findall(r"rule (\w+):", project.dry_run()))
-    assert rules == {"write_settings", "write_report", "all"}
+    assert rules == {"write_report", "all"}
 
 
 def test_snakemakes_own_report_lists_the_results(reported):
@@ -160,7 +161,7 @@ def test_an_unlabelled_target_says_what_is_left_out(found, tmp_path):
     tables = {name: found.tables[name] for name in table_names(scorable=False)}
     found = Findings(tables, found.provenance)
     page = page_of(found, tmp_path)
-    assert "has no labels" in page.text and "leaves out the few-shot scores" in page.text
+    assert "on the source alone" in page.text and "leaves out the few-shot scores" in page.text
     assert {"harness", "leakage", "data"} <= page.ids and not {"scores", "distance"} & page.ids
     assert "Real gain" not in drawn(CHARTS["harness"], found, tmp_path)[1]
 
@@ -195,7 +196,7 @@ def test_users_text_stays_text(found, tmp_path):
     }
     found = changed(found, **renamed)
     page, table = page_of(found, tmp_path), exhibits(found)["source_confusion"]
-    assert f"Class {MARKUP}" in page.text and "b" not in page.tags
+    assert f"Predicted {MARKUP}" in page.text and "b" not in page.tags
     assert Page(from_markdown(f"**{escape(MARKUP)}**")).text == MARKUP
     assert MARKUP in Page(from_markdown(as_markdown(table, "tiny"))).text
     assert (

@@ -1,19 +1,15 @@
 """The report's maps, and the figure of the crops."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import f1_score
 
-from cityshift.adapters import Shots
-from cityshift.core.city import Labels
-from cityshift.io.files import write_columns
+from cityshift.core.city import City, Labels
 from cityshift.report.figures.crops import draw_crops
 from cityshift.report.figures.dots import NOTHING, fit_canvas
 from cityshift.report.figures.maps import draw_maps
-from cityshift.report.mapped import Mapped, from_draw, from_prediction
+from cityshift.report.mapped import Mapped, from_draw
 from drawing import LABELS, XY, drawn, findings_of
 
 
@@ -22,7 +18,7 @@ def test_the_error_map_is_that_of_a_scored_draw(finished, tmp_path):
     scores = [
         finished.results / f"scores/{m}/split=official.npz" for m in found.rows("methods").method
     ]
-    mapped = from_draw(found, XY, LABELS, scores)
+    mapped = from_draw(found, City(XY[:, 0], XY, XY, ()), LABELS, scores)
     scored = ~mapped.shot
     f1 = f1_score(LABELS.codes[scored], mapped.codes[scored], average="macro")
     draw = found.row("draws", method=found.leader.method, n=5, repeat=0)
@@ -30,20 +26,6 @@ def test_the_error_map_is_that_of_a_scored_draw(finished, tmp_path):
     wrong = (mapped.codes != LABELS.codes)[scored].mean()
     title = f"Errors: {wrong:.1%} of the 561 labelled rows that are not shots"
     assert title in drawn(draw_maps, mapped, tmp_path)[1]
-
-
-def test_shots_are_not_counted_as_right_on_a_map_without_other_labels(tmp_path):
-    columns = {"label": np.full(len(XY), "old", object)}
-    columns |= {
-        f"p_{k}": np.full(len(XY), p) for k, p in zip(LABELS.classes, (0.5, 0.3, 0.2), strict=True)
-    }
-    write_columns(tmp_path / "target.parquet", columns)
-    unlabelled = replace(LABELS, codes=np.full(len(XY), -1))
-    shots = Shots(np.array([3, 9]), np.array([0, 2]), LABELS.classes)
-    mapped = from_prediction("mine", XY, unlabelled, shots, tmp_path / "target.parquet")
-    assert set(mapped.codes) == {1} and set(mapped.confidence) == {0.3}
-    titles = [axes.get_title("left") for axes in drawn(draw_maps, mapped, tmp_path)[0].axes]
-    assert titles[:3] == ["The 2 known labels", "Predicted class", "Confidence"]
 
 
 @pytest.mark.parametrize("count", [2, 14])

@@ -1,5 +1,7 @@
 """A method's smoothing and strategy, put together from a job's inputs."""
 
+from typing import Any
+
 from cityshift.harness.regimes import Regimes
 from cityshift.io.files import read_array, read_json
 from cityshift.io.records import read_record
@@ -7,12 +9,14 @@ from cityshift.protocol.deciding import Decider, decider
 from cityshift.workflow.job import Job
 
 
+def method_part(job: Job, key: str) -> Any:
+    """The settings of its `strategy` or `smoothing`. A `chosen` one is among the job's inputs."""
+    settings = job.settings["method"][key]
+    return read_json(vars(job.input)[key]) if settings == "chosen" else settings
+
+
 def method_decider(job: Job) -> Decider:
-    """Where the method says `chosen`, the job has the harness's verdict as an input."""
-    method, files = job.settings["method"], vars(job.input)
-    strategy, smoothing = (
-        read_json(files[key]) if method[key] == "chosen" else method[key]
-        for key in ("strategy", "smoothing")
-    )
+    strategy, smoothing = method_part(job, "strategy"), method_part(job, "smoothing")
+    files = vars(job.input)
     source = read_record(Regimes, files["regimes"]).examples() if "regimes" in files else None
     return decider(strategy, source, smoothing, read_array(job.input.aligned, "xy"))

@@ -10,6 +10,6 @@ from cityshift.workflow.job import Job
 
 
 def main(job: Job) -> None:
-    found = read_findings(job.input.tables, job.input.provenance)
+    found = read_findings(job.input.tables, job.input.provenance, job.input.rows)
     for png, pdf in zip(job.output.png, job.output.pdf, strict=True):
         publish(partial(CHARTS[Path(png).stem], found), found.stamp, [png, pdf])

@@ -1,28 +1,47 @@
-"""Map the whole target with the recommended method, and estimate how good the map is."""
+"""Map the target and judge the map. One job writes its report too, so that the two never differ."""
 
-from functools import partial
 from pathlib import Path
 
-from _method import method_decider
-from cityshift.core.transfer import Shots
-from cityshift.io.files import read_arrays, write_text
-from cityshift.io.records import read_city, read_legend, read_record
-from cityshift.mapping.export import write_prediction
-from cityshift.mapping.quality import describe_quality
-from cityshift.mapping.shots import map_with
+from _method import method_decider, method_part
+from cityshift.io.files import read_arrays, read_columns, write_text
+from cityshift.io.records import read_city, read_geometry, read_legend
+from cityshift.io.spreadsheet import write_csv
+from cityshift.mapping.export import write_map
+from cityshift.mapping.labelling import read_labelling
+from cityshift.mapping.method import Method
+from cityshift.mapping.prediction import predict_map
 from cityshift.protocol.adapting import Adapter
+from cityshift.report.figures.own_map import own_figures
+from cityshift.report.figures.sheet import publish
+from cityshift.report.map_page import render_map_page
+from cityshift.report.map_text import About, quality_text
 from cityshift.workflow.job import Job
 
 
 def main(job: Job) -> None:
-    adapt = partial(Adapter.named(job.settings["adapter"]).adapt, read_arrays(job.input.context))
-    decide, shots = method_decider(job), read_record(Shots, job.input.shots)
-    p, codes = map_with(adapt, decide, shots)
-
-    city, ordered = (
-        read_city(job.input.features, features=False),
-        read_legend(job.input.rows).ordered,
+    settings, output = job.settings, job.output
+    city, legend = read_city(job.input.features, features=False), read_legend(job.input.rows)
+    geometry = read_geometry(job.input.geometry)
+    method = Method.of(
+        Adapter.named(settings["adapter"]),
+        read_arrays(job.input.context),
+        lambda: read_arrays(job.input.judge_context),
+        method_decider(job),
+        legend.classes,
+        smooths=method_part(job, "smoothing") is not None,
     )
-    write_prediction(Path(job.output.quality).parent, city, p, codes, ordered=ordered)
-    about = {key: job.settings[key] for key in ("name", "simulated")} | vars(job.wildcards)
-    write_text(job.output.quality, describe_quality(adapt, decide, shots, p, **about))
+    mapped = predict_map(method, read_labelling(job.input.shots), city, geometry.area_m2)
+    write_map(vars(output), mapped.table, city, geometry, legend)
+    write_csv(output.accuracy, mapped.accuracy)
+    write_csv(output.rounds, mapped.rounds)
+
+    pinned = "known_shares" in method_part(job, "strategy") | settings["adapter"]
+    about = About(job.wildcards.dataset, legend, pinned, **settings["about"])
+    write_text(output.quality, quality_text(mapped, about))
+    if output.page:
+        figures = own_figures(mapped, city, about)
+        for png, pdf in zip(output.png, output.pdf, strict=True):
+            publish(figures[Path(png).stem], about.stamp, [png, pdf])
+        pictures = {Path(png).stem: png for png in output.png}
+        counted = read_columns(job.input.rows, [])[1]["quality"]
+        write_text(output.page[0], render_map_page(mapped, about, pictures, counted))

@@ -1,18 +1,20 @@
-"""Gather the labels that predict and suggest may use: the label files, or else the target's."""
+"""Gather the labels that predict and suggest may use, and set the checks apart."""
 
-from cityshift.io.files import read_columns
-from cityshift.io.records import read_labels, write_record
-from cityshift.mapping.shots import shots_from
-from cityshift.readers.label_files import read_label_files
+from cityshift.config.legend import Legend
+from cityshift.config.table import Columns
+from cityshift.core.city import Reading
+from cityshift.io.records import read_city, read_geometry, read_labels
+from cityshift.mapping.labelling import gather_labels, own_shots, write_labelling
+from cityshift.readers.labels.files import read_checks, read_rounds
 from cityshift.workflow.job import Job
 
 
 def main(job: Job) -> None:
-    classes = read_labels(job.input.labels).classes
-    if job.settings["files"]:
-        codes = read_label_files(
-            job.settings["files"], read_columns(job.input.rows)[0]["id"], classes
-        )
-    else:
-        codes = read_labels(job.input.labels).codes
-    write_record(job.output.shots, shots_from(codes, classes))
+    rounds, checks = job.settings["labels"], job.settings["checks"]
+    own = own_shots(read_labels(job.input.labels), has_label_files=bool(rounds))
+    city = read_city(job.input.features, features=False)
+    target = Reading(city, own, geometry=read_geometry(job.input.geometry))
+    dialect = job.settings["dialect"]
+    how = Columns(**dialect["columns"]), Legend(**dialect["legend"]), dialect["unknown_years"]
+    files = read_rounds(rounds, target, *how), read_checks(checks, target, *how)
+    write_labelling(job.output.shots, gather_labels(own, city.ids, *files))

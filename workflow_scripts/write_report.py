@@ -1,38 +1,34 @@
-"""Draw the maps, write the tables as Markdown and LaTeX, and put everything on one page."""
+"""Draw one draw's maps, write the tables as Markdown and LaTeX, and put an evaluation on a page."""
 
 from functools import partial
 from pathlib import Path
 
-from cityshift.core.transfer import Shots
-from cityshift.io.files import read_array, write_text
-from cityshift.io.records import read_labels, read_record
-from cityshift.report.exhibits import as_markdown, exhibits
+from cityshift.io.files import write_text
+from cityshift.io.records import read_city, read_labels
+from cityshift.report.evaluation_page import render_page
+from cityshift.report.exhibits import exhibits
 from cityshift.report.figures.maps import draw_maps
 from cityshift.report.figures.sheet import publish
 from cityshift.report.findings import read_findings
-from cityshift.report.html import render_page
 from cityshift.report.latex import as_latex
-from cityshift.report.mapped import Mapped, from_draw, from_prediction
+from cityshift.report.mapped import from_draw
+from cityshift.report.table import as_markdown
 from cityshift.workflow.job import Job
 
 
 def main(job: Job) -> None:
-    found = read_findings(job.input.tables, job.input.provenance)
-    labels, xy = read_labels(job.input.labels), read_array(job.input.aligned, "xy")
-
-    mapped: Mapped | None
-    if method := job.settings["predicted_by"]:
-        shots = read_record(Shots, job.input.shots)
-        mapped = from_prediction(found.marked(method), xy, labels, shots, job.input.prediction)
-        quality = Path(job.input.quality).read_text(encoding="utf-8")
-    else:
-        mapped, quality = from_draw(found, xy, labels, job.input.scores), ""
+    found = read_findings(job.input.tables, job.input.provenance, job.input.rows)
+    labels = read_labels(job.input.labels)
+    pictures = {Path(path).stem: path for path in job.input.charts}
     if job.output.maps:
+        city = read_city(job.input.features, features=False)
+        mapped = from_draw(found, city, labels, job.input.scores)
         publish(partial(draw_maps, mapped), found.stamp, job.output.maps)
+        pictures["maps"] = job.output.maps[0]
 
     tables = exhibits(found)
     for markdown, latex in zip(job.output.markdown, job.output.latex, strict=True):
         write_text(markdown, as_markdown(tables[Path(markdown).stem], found.stamp))
         write_text(latex, as_latex(tables[Path(latex).stem], found.stamp))
-    pictures = {Path(path).stem: path for path in [*job.input.charts, *job.output.maps[:1]]}
-    write_text(job.output.page, render_page(found, labels, tables, pictures, quality))
+    page = render_page(found, labels, tables, pictures, job.settings["map_page"])
+    write_text(job.output.page, page)

@@ -11,6 +11,7 @@ _MODULES = {
     "api.fitting": ("fit_study",),
     "api.experiments": ("evaluate_protocol", "shift_harness"),
     "api.labels": ("confusion_proportions", "macro_f1", "per_class_f1"),
+    "api.mapping": ("predict", "suggest"),
     "api.rules": ("decide", "spatial_smooth"),
     "core.errors": ("InputError",),
     "core.priors": ("em_prior", "logit_adjust", "prior_correct"),

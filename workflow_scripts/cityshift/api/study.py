@@ -1,6 +1,7 @@
 """A fitted source model with both cities: what experiments and maps start from."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from cityshift.config.model import Config
 from cityshift.core.arrays import Ints
 from cityshift.core.city import Geometry, Labels
 from cityshift.core.errors import InputError
-from cityshift.core.transfer import Transfer
+from cityshift.core.transfer import Context, Transfer
 from cityshift.harness.regimes import Regimes
 from cityshift.io.files import PathLike, read_array, read_json
 from cityshift.io.records import read_geometry, read_labels, read_record, read_sites, read_transfer
@@ -53,6 +54,11 @@ class Study:
     setup: Setup
     geometry: Geometry = field(default_factory=Geometry)
     """The target's, where it came from a file that has one."""
+
+    @cached_property
+    def contexts(self) -> dict[str, Context]:
+        """What adapters have prepared for its maps, so that no later round prepares it again."""
+        return {}
 
 
 def assemble(

@@ -192,6 +192,7 @@ class Predict(Section):
 
 class Suggest(Section):
     count: Annotated[int, Field(ge=1, le=5000)] = 50
+    checks: Annotated[int, Field(ge=0, le=5000)] = 300
 
 
 class Leaderboard(Section):

@@ -11,7 +11,7 @@ from cityshift.config.base import is_null
 from cityshift.config.code import checked, classifier_params
 from cityshift.config.formats import FORMATS
 from cityshift.config.messages import explain, unknown
-from cityshift.config.model import AnyDataset, Config, Dataset, Method, Predict
+from cityshift.config.model import AnyDataset, Config, Dataset, Method, Predict, TableDataset
 from cityshift.config.plugins import built_in
 from cityshift.config.public import chosen_names, task_files, with_tasks
 from cityshift.config.vector import as_file, with_sidecars
@@ -71,11 +71,23 @@ class Run:
         return [] if self.dataset.format == "landsat" else self.config.alignment.neighbours
 
     @property
+    def label_dialect(self) -> Settings:
+        """The target's own names for columns and classes, which a label file may use too."""
+        dataset = self.dataset
+        columns = dataset.columns_of(dataset.target) if isinstance(dataset, TableDataset) else None
+        return {
+            "columns": columns.model_dump() if columns else {},
+            "legend": dataset.model_dump(include={"merge", "leave_out"}),
+            "unknown_years": dataset.unknown_years,
+        }
+
+    @property
+    def map_method(self) -> Settings:
+        return self.methods[self.config.predict.method]
+
+    @property
     def map_adapter(self) -> Settings:
-        """The adapter of `predict.method`. Unlike a comparison, a map uses all that is known."""
-        adapter = self.adapters[self.methods[self.config.predict.method]["adapter"]]
-        shares = self.dataset.known_shares if adapter["kind"] == "cityshift" else {}
-        return adapter | ({"known_shares": shares} if shares else {})
+        return for_map(self.adapters[self.map_method["adapter"]], self.dataset.known_shares)
 
     def adapter(self, name: str) -> Settings:
         """Also a built-in one that no method uses, as `suggest` may need."""
@@ -94,6 +106,12 @@ class Run:
             "adapters": {m["adapter"]: self.adapters[m["adapter"]] for m in self.methods.values()},
             "methods": self.methods,
         }
+
+
+def for_map(adapter: Settings, known_shares: Mapping[str, float]) -> Settings:
+    """An adapter's settings for `predict`. Unlike a comparison, a map uses all that is known."""
+    takes_them = known_shares and adapter["kind"] == "cityshift"
+    return adapter | ({"known_shares": known_shares} if takes_them else {})
 
 
 def resolve(raw: Mapping[str, Any]) -> list[Run]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -170,32 +169,3 @@ def _allowed(legend: Labels) -> str:
     pairs = zip(legend.classes, legend.titles, strict=True)
     entries = [name if name == title else f"{name} = {title}" for name, title in pairs]
     return " | ".join([*entries, "or the year"])
-
-
-def write_prediction(
-    folder: PathLike, city: City, probabilities: Probabilities, codes: Ints, ordered: bool = False
-) -> None:
-    """`write_map` into a folder, for a map whose labels are not at hand."""
-    from cityshift.mapping.grid import find_grid
-
-    grid = find_grid(city.xy, city.crs)
-    names = {"csv": ".csv", "parquet": ".parquet", "gpkg": ".gpkg"}
-    rasters = {name: f"_{name}.tif" for name in ("probabilities", "confidence")}
-    names |= (
-        {"classes": ".tif", "style": ".qml", **rasters} if grid else {"geoparquet": ".geo.parquet"}
-    )
-    table = map_table(
-        city.ids,
-        probabilities,
-        codes,
-        observed=np.zeros(len(codes), bool),
-        confidence=probabilities.values[np.arange(len(codes)), codes],
-        label_distance_m=np.full(len(codes), np.nan),
-    )
-    paths = {key: Path(folder, f"target{suffix}") for key, suffix in names.items()}
-    write_map(paths, table, city, grid or Geometry(), Labels(codes, probabilities.classes, ordered))
-
-
-def write_suggestions(path: PathLike, city: City, rows: Ints) -> None:
-    """Write `rows` of the city, in that order, as a label file to fill in."""
-    write_csv(path, _places(city, rows).assign(label=""))

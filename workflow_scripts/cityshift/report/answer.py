@@ -10,9 +10,9 @@ from cityshift.report.findings import Findings, Leader
 from cityshift.report.summary import GROUPED, is_grouped
 
 UNLABELLED = (
-    "**The target file has no labels, so no method could be scored on it.** This report leaves "
-    "out the few-shot scores, the scores by distance, the target's confusion matrices and the "
-    "harness's scorecard."
+    "**This page tests the source model on the source alone.** Scoring methods on the target takes "
+    "a column of true classes in its own file, so the page leaves out the few-shot scores, the "
+    "scores by distance, the target's confusion matrices and the harness's scorecard."
 )
 NO_DRAW = (
     "**No method could be scored, because no draw of labels was possible.** The notes under the "

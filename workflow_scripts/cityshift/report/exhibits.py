@@ -1,25 +1,15 @@
-"""The report's tables as plain text, which the page, Markdown and LaTeX each escape their way."""
+"""The tables of an evaluation."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from cityshift.harness.regimes import REGIMES
 from cityshift.report.findings import SCHEMES, Findings, verdict_of
-from cityshift.report.markdown import escape, markdown_table
-from cityshift.report.summary import GROUPED, PINNED, is_grouped, number, scored_rows
-
-
-@dataclass(frozen=True)
-class Exhibit:
-    caption: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    text_columns: int = 1
-    """How many leading columns hold words; the others hold numbers."""
-    notes: Sequence[str] = ()
+from cityshift.report.summary import GROUPED, is_grouped, scored_rows
+from cityshift.report.table import PINNED, Exhibit, number
 
 
 def exhibits(found: Findings) -> dict[str, Exhibit]:
@@ -37,11 +27,6 @@ def exhibits(found: Findings) -> dict[str, Exhibit]:
         made |= {f"fewshot_{split}": _fewshot(found, split) for split in found.splits}
         made |= {"comparisons": _comparisons(found), "scorecard": _scorecard(found)}
     return {name: _with_dagger_note(exhibit) for name, exhibit in made.items()}
-
-
-def as_markdown(exhibit: Exhibit, stamp: str) -> str:
-    caption, table = f"{stamp}: {exhibit.caption}", markdown_table(exhibit.header, exhibit.rows)
-    return "\n\n".join([escape(caption), table, *map(escape, exhibit.notes)]) + "\n"
 
 
 def _with_dagger_note(exhibit: Exhibit) -> Exhibit:
@@ -115,16 +100,19 @@ def _classes(found: Findings) -> Exhibit:
         for split in found.splits:
             for _, row in found.curve(leader.method, split).iterrows():
                 scored[f"{found.marked(leader.method)}, {split}, n={row['n']}"] = row
-    header = ["Scored", *(f"Class {name}" for name in found.classes), "Macro F1"]
+    header = ["Scored", *found.titles("target" if found.scorable else "source"), "Macro F1"]
+    theirs = list(found.titles("source"))
+    notes = [f"In the source, the classes are {', '.join(theirs)}."] * (theirs != header[1:-1])
     columns = [*(f"f1_{name}" for name in found.classes), "macro_f1"]
     rows = [[name, *(number(row[key]) for key in columns)] for name, row in scored.items()]
     one_off = [row.get("one_off") for row in scored.values()]
     if not pd.notna(one_off).any():
-        return Exhibit("F1 of each class.", header, rows)
+        return Exhibit("F1 of each class.", header, rows, notes=notes)
     return Exhibit(
         "F1 of each class, and the share of errors that fall in an adjacent class.",
         [*header, "One class off"],
         [[*row, number(share, ".0%")] for row, share in zip(rows, one_off, strict=True)],
+        notes=notes,
     )
 
 
@@ -140,7 +128,7 @@ def _source_cv(found: Findings) -> Exhibit:
 
 
 def _source_confusion(found: Findings) -> Exhibit:
-    classes = found.classes
+    classes = found.titles("source")
     shares = found.rows("confusion", split="source")["share"].to_numpy().reshape(len(classes), -1)
     return Exhibit(
         "Confusion proportions on the source's buffered blocks. Each row sums to one.",
@@ -220,11 +208,16 @@ def _shift(found: Findings) -> Exhibit:
 def _quality(found: Findings) -> Exhibit:
     table = found.tables["quality"]
     counts = table.pivot(index="measure", columns="city", values="count")
+    both = zip(found.classes, found.titles("source"), found.titles("target"), strict=True)
+    titled = {f"rows of class {k}": f"rows of {' / '.join(dict.fromkeys(t))}" for k, *t in both}
     return Exhibit(
         "What the readers counted in each city.",
         ["Count", "Source", "Target"],
         [
-            [measure, *(number(count, ",.0f") for count in counts.loc[measure])]
+            [
+                titled.get(measure, measure),
+                *(number(count, ",.0f") for count in counts.loc[measure]),
+            ]
             for measure in table["measure"].unique()
         ],
     )

@@ -1,15 +1,18 @@
 """A finished run's summary, and the method and the n that the report puts first."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from cityshift.core.city import Labels
 from cityshift.io.files import PathLike, read_json
+from cityshift.io.records import read_legend
 from cityshift.report.summary import SPLITS, Tables
+from cityshift.report.table import stamp_of
 
 SCHEMES = {
     "random": "Random folds",
@@ -34,6 +37,8 @@ class Leader:
 class Findings:
     tables: Tables
     provenance: Mapping[str, Any]
+    legends: Mapping[str, Labels] = field(default_factory=dict)
+    """Of the `source` and the `target`, whose eras may have different edges."""
 
     @property
     def run(self) -> Mapping[str, Any]:
@@ -41,8 +46,7 @@ class Findings:
 
     @property
     def stamp(self) -> str:
-        """What every figure and table carries, since they travel without the page."""
-        return self.run["name"] + " (SIMULATED data)" * self.run["simulated"]
+        return stamp_of(self.run["name"], self.run["simulated"])
 
     @property
     def scorable(self) -> bool:
@@ -55,6 +59,10 @@ class Findings:
     @cached_property
     def classes(self) -> list[str]:
         return list(self.rows("confusion", split="source")["true"].unique())
+
+    def titles(self, city: str) -> Sequence[str]:
+        """What to call each of `classes` in one city."""
+        return self.legends[city].titles if self.legends else self.classes
 
     @cached_property
     def leader(self) -> Leader | None:
@@ -95,9 +103,13 @@ class Findings:
         return name + self.dagger(name, among)
 
 
-def read_findings(tables: Iterable[PathLike], provenance: PathLike) -> Findings:
+def read_findings(
+    tables: Iterable[PathLike], provenance: PathLike, rows: Sequence[PathLike]
+) -> Findings:
+    """`rows` are the source's and the target's files of that name, which hold their legends."""
     frames = {Path(path).stem: pd.read_parquet(path, use_threads=False) for path in tables}
-    return Findings(frames, read_json(provenance))
+    legends = dict(zip(("source", "target"), map(read_legend, rows), strict=True))
+    return Findings(frames, read_json(provenance), legends)
 
 
 def verdict_of(row: Any) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from cityshift.report.exhibits import Exhibit
+from cityshift.report.table import Exhibit
 
 _SPELLED = {character: f"\\{character}" for character in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",

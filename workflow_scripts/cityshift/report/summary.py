@@ -7,6 +7,7 @@ import pandas as pd
 
 from cityshift.report.markdown import escape, markdown_table
 from cityshift.report.starter import starter_check
+from cityshift.report.table import PINNED, number
 
 Tables = Mapping[str, pd.DataFrame]
 SPLITS = {
@@ -14,7 +15,6 @@ SPLITS = {
     "district": "District split: shots in half of the blocks, the other half scored",
 }
 GROUPED = "No row of a shot's own group is scored."
-PINNED = "† uses a published class share of the target."
 
 
 def short_summary(tables: Tables, run: Mapping[str, Any], checksums: Mapping[str, str]) -> str:
@@ -27,8 +27,7 @@ def short_summary(tables: Tables, run: Mapping[str, Any], checksums: Mapping[str
         parts.append(starter_check(tables["fewshot"], run, checksums))
     else:
         parts.append(
-            "The target has no labels, so the few-shot protocol, the zero-shot scores and the "
-            "harness's scorecard were left out."
+            "No method was scored: that takes a column of true classes in the target's own file."
         )
     parts += ["## Source model", _source(tables["source_cv"]), "## Harness", _harness(tables)]
     if any("†" in part for part in parts):
@@ -45,10 +44,6 @@ def is_grouped(tables: Tables) -> bool:
 def scored_rows(cells: pd.DataFrame) -> list[str]:
     """The rows that a draw scores, for each n in one split's `cells` of the few-shot table."""
     return [f"{rows:,}" for rows in cells.groupby("n")["scored_rows"].max()]
-
-
-def number(value: float, pattern: str = ".3f") -> str:
-    return "–" if pd.isna(value) else format(value, pattern)
 
 
 def _split(tables: Tables, split: str) -> Iterator[str]:

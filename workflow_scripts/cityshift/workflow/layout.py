@@ -11,6 +11,10 @@ from typing import Any
 class Pattern(str):
     """A path with wildcards."""
 
+    @property
+    def name(self) -> str:
+        return self.rpartition("/")[2]
+
     def of(self, **values: Any) -> "Pattern":
         """The pattern with these wildcards filled in, and the others left."""
         return Pattern(re.sub(r"\{(\w+)\}", lambda m: str(values.get(m[1], m[0])), self))
@@ -81,18 +85,26 @@ ZERO_SHOT = _result("zero_shot/{strategy}/confusion.npz")
 
 # The map, and the rows to label next
 SHOTS = _result("predict/shots.npz")
-MAP_TABLES = {"csv": _result("predict/target.csv"), "parquet": _result("predict/target.parquet")}
+MAP_TABLES = {kind: _result(f"predict/target.{kind}") for kind in ("csv", "parquet")}
 MAP_RASTERS = {
     "classes": _result("predict/target.tif"),
+    "style": _result("predict/target.qml"),
     "probabilities": _result("predict/target_probabilities.tif"),
+    "confidence": _result("predict/target_confidence.tif"),
 }
 MAP_POINTS = {"geoparquet": _result("predict/target.geo.parquet")}
 MAP_LAYER = _result("predict/target.gpkg")
 PIXEL_LAYER = _result("predict/pixels.gpkg")
 BUILDING_TABLE = _result("predict/buildings.csv")
+MAP_ACCURACY = _result("predict/accuracy.csv")
+MAP_ROUNDS = _result("predict/rounds.csv")
 MAP_QUALITY = _result("predict/quality.md")
 SUGGESTED = _result("suggest/suggested.npz")
-NEXT_ROWS = _result("suggest/next.csv")
+TO_LABEL = {
+    f"{name}_{kind}": _result(f"suggest/{name}.{kind}")
+    for name in ("next", "check")
+    for kind in ("csv", "gpkg")
+}
 SOURCE_SUBMISSION = _result("predict/submission/source.csv")
 TARGET_SUBMISSION = _result("predict/submission/target_n={n}.csv")
 
@@ -103,6 +115,8 @@ PROVENANCE = _result("summary/provenance.json")
 FIGURE = _result("summary/figures/{name}.{suffix}")
 EXHIBIT = _result("summary/tables/{name}.{suffix}")
 REPORT = _result("report.html")
+EVALUATION = _result("evaluation.html")
+"""Where the page about the source model and the methods goes, when REPORT is about a user's map."""
 
 # What belongs to no data set
 LEADERBOARD = {
@@ -128,6 +142,7 @@ STAGES = {
     "predict": "Mapping the target",
     "suggest": "Choosing rows to label",
     "report.html": "Writing the report",
+    "evaluation.html": "Writing the evaluation",
 }
 """What the console calls the work on each part of a data set's results."""
 

@@ -40,8 +40,12 @@ class Plan(Run):
     @property
     def wants_map(self) -> bool:
         """Whether the target is being mapped, and is not just the subject of an experiment."""
-        experiment = self.scorable and self.labelled == "all" and not self.dataset.labels
-        return self.can_map and not experiment
+        has_files = self.dataset.labels or self.dataset.checks
+        return self.can_map and not (self.scorable and self.labelled == "all" and not has_files)
+
+    @property
+    def evaluation_page(self) -> layout.Pattern:
+        return layout.EVALUATION if self.wants_map else layout.REPORT
 
     @property
     def maps_buildings(self) -> bool:

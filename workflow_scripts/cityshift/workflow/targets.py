@@ -12,8 +12,8 @@ if TYPE_CHECKING:  # the command line lists the targets, and should not wait for
 TARGETS = {
     "all": "the report, and the map if the target is not fully labelled (the default)",
     "summary": "the tables of scores alone",
-    "predict": "the map",
-    "suggest": "the next rows to label",
+    "predict": "the map, its accuracy and its report",
+    "suggest": "the next rows to label, and a sample to check the map by",
     "leaderboard": "every method on every data set, as one table and one page",
     "crops": "a leakage audit on overlapping crops of digits",
 }
@@ -42,21 +42,21 @@ def _leaderboard(plans: list["Plan"]) -> list[str]:
 
 
 def _of_dataset(target: str, plan: "Plan") -> list[str]:
-    if target == "predict" and not plan.can_map:
+    if not plan.can_map and (target == "predict" or (target == "all" and not plan.has_source)):
         raise InputError(
             f"predict.method: {plan.config.predict.method!r} is not among the methods."
         )
-    mapped = [layout.MAP_QUALITY, layout.MAP_TABLES["csv"]]
-    mapped += [layout.MAP_LAYER] if plan.maps_buildings else []
+    if target == "summary" and not plan.has_source:
+        raise InputError(f"`summary` tests a source model, and {plan.name!r} has no `source`.")
+    mapped = [layout.MAP_QUALITY, *[layout.REPORT] * plan.wants_map, layout.MAP_LAYER]
     files = {
         "summary": [layout.SUMMARY],
         "predict": [*mapped, *_submissions(plan)],
         "suggest": [layout.SUGGESTED],
     }
     files["all"] = [
-        layout.SUMMARY,
-        layout.REPORT,
-        *([*mapped, layout.SUGGESTED] if plan.wants_map else []),
+        *[layout.SUMMARY, plan.evaluation_page] * plan.has_source,
+        *[*mapped, layout.SUGGESTED] * plan.wants_map,
         *_submissions(plan),
     ]
     return [path.of(dataset=plan.name) for path in (*files[target], layout.PROVENANCE)]
@@ -72,8 +72,7 @@ def _submissions(plan: "Plan") -> list[layout.Pattern]:
 
 def ending(files: list[str]) -> dict[str, list[str]]:
     """Of a target's final `files`, the texts to print when a run ends and the paths to open."""
-    next_rows = layout.NEXT_ROWS.rpartition("/")[2]
-    shown = [path.replace(layout.SUGGESTED.rpartition("/")[2], next_rows) for path in files]
+    shown = [p.replace(layout.SUGGESTED.name, layout.TO_LABEL["next_csv"].name) for p in files]
     return {
         "texts": [path for path in shown if path.endswith(".md")],
         "paths": [path for path in shown if not path.endswith((".json", "quality.md"))],

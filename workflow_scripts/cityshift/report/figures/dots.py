@@ -15,10 +15,16 @@ NOTHING = -1
 class Canvas:
     shape: tuple[int, int]
     pixel_m: float
+    corner: tuple[float, float]
+    """The coordinates of the south-west corner."""
     dot: int
     """The side of a row's square, in pixels. On a grid, neighbouring squares touch."""
     pixels: Ints
     """(rows,) the flat position of each row, or NOTHING for a stray that is left out."""
+
+    @property
+    def strays(self) -> int:
+        return int((self.pixels == NOTHING).sum())
 
     def owners(self, rows: Mask | bool = True, dot: int | None = None) -> Ints:
         """The row that each pixel shows, or NOTHING. Overlaps are settled at random."""
@@ -45,4 +51,4 @@ def fit_canvas(xy: Floats, width: int, height: int) -> Canvas:
 
     smallest = 2 if len(xy) > 10_000 else 4
     dot = max(int(np.ceil(apart / pixel_m)), smallest)
-    return Canvas((int(lines), int(columns)), pixel_m, dot, pixels)
+    return Canvas((int(lines), int(columns)), pixel_m, tuple(low - margin), dot, pixels)

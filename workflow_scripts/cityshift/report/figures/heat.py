@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 
 from cityshift.core.arrays import Floats
-from cityshift.report.summary import number
+from cityshift.report.table import number
 
 Scale = tuple[str, float, float]
 """A colour map's name, and the values at its two ends."""

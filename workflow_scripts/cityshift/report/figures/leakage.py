@@ -4,7 +4,7 @@ from matplotlib.figure import Figure
 
 from cityshift.report.figures import sheet
 from cityshift.report.findings import SCHEMES, Findings
-from cityshift.report.summary import number
+from cityshift.report.table import number
 
 COLOURS = {"random": sheet.ORANGE, "target": sheet.GREEN}
 ROW = 0.34

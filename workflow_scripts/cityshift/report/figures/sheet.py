@@ -14,13 +14,15 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Bbox
 
 from cityshift.io.files import PathLike, atomic
 from cityshift.mapping.palette import class_colours
-from cityshift.report.summary import PINNED
+from cityshift.report.table import PINNED
 
 WIDTH = 9.6
-HEAD = 0.85
+TITLE, STAMP, PANEL_TITLE = 0.3, 0.25, 0.3
+HEAD = TITLE + STAMP + PANEL_TITLE
 """Room for the title, the data set's name and the panels' titles."""
 LINE = 0.22
 DPI = 160
@@ -41,23 +43,34 @@ STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "pdf.fonttype": 42,  # many publishers refuse Type 3
 }
-_UNDATED: dict[str, Any] = {".pdf": {"CreationDate": None}}
 
 
 def publish(draw: Callable[[], Figure], stamp: str, paths: Iterable[PathLike]) -> None:
-    """Draw in our style, whatever the user's matplotlibrc says, and save to each path."""
+    """Draw in our style, whatever the user's matplotlibrc says, and save to each path.
+
+    A PDF is for a paper, which has its own captions. It loses the title and the data set's name,
+    but never a warning that the data are simulated or that a published share was used.
+    """
     with mpl.rc_context():
         mpl.rcdefaults()
         mpl.rcParams.update(STYLE)
-        figure = draw()
-        colour = RED if "SIMULATED" in stamp else GREY
+        figure, simulated = draw(), "SIMULATED" in stamp
         width, height = figure.get_size_inches()
-        write(figure, 0.1, height - 0.45, stamp, color=colour)
-        if any("†" in text.get_text() for text in figure.findobj(Text)):
+        title = figure.texts[0]
+        name = write(figure, 0.1, height - 0.45, stamp, weight="bold" if simulated else "normal")
+        if pinned := any("†" in text.get_text() for text in figure.findobj(Text)):
             write(figure, width - 0.1, height - 0.45, PINNED, color=GREY, size=8, ha="right")
         for path in paths:
+            for_paper, options = Path(path).suffix == ".pdf", {}
+            title.set_visible(not for_paper)
+            name.set_visible(simulated or not for_paper)
+            if for_paper:
+                # A panel's title of two lines reaches a little into the room of the name.
+                top = height - TITLE - (0 if simulated or pinned else STAMP - 0.1)
+                box = Bbox.from_extents(0, 0, width, top)
+                options = {"bbox_inches": box, "metadata": {"CreationDate": None}}
             with atomic(path) as partial:
-                figure.savefig(partial, dpi=DPI, metadata=_UNDATED.get(Path(path).suffix))
+                figure.savefig(partial, dpi=DPI, **options)  # type: ignore[arg-type]
 
 
 def sheet(title: str, height: float, width: float = WIDTH) -> Figure:
@@ -73,8 +86,8 @@ def empty(title: str, reason: str) -> Figure:
     return figure
 
 
-def write(figure: Figure, x: float, y: float, text: str, **style: Any) -> None:
-    figure.text(x / figure.get_figwidth(), y / figure.get_figheight(), text, **style)
+def write(figure: Figure, x: float, y: float, text: str, **style: Any) -> Text:
+    return figure.text(x / figure.get_figwidth(), y / figure.get_figheight(), text, **style)
 
 
 def panel(figure: Figure, x: float, y: float, width: float, height: float, **style: Any) -> Axes:

@@ -1,0 +1,166 @@
+"""What a map says of itself, on a made-up city whose truth is known."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+import cities
+from cityshift.api.labels import encode
+from cityshift.core.city import Labels
+from cityshift.core.metrics import confusion, macro_f1
+from cityshift.mapping.labelling import gather_labels
+from cityshift.mapping.method import JUDGE, Method
+from cityshift.mapping.prediction import predict_map
+from cityshift.mapping.to_label import rows_to_label
+from cityshift.protocol.adapting import Adapter
+from cityshift.protocol.deciding import decider
+from cityshift.readers.labels.label_file import LabelFile
+
+TABLE = cities.city(1, side=50, shift=0.5)
+# The classes get unlike shares, so that shots drawn evenly by class misrepresent the city.
+KEPT = TABLE["label"].map({"new": 1, "old": 0.6, "post war": 0.25})
+TARGET = TABLE[np.random.default_rng(0).random(len(TABLE)) < KEPT].reset_index(drop=True)
+TRUTH, XY = encode(TARGET["label"]), TARGET[["x", "y"]].to_numpy()
+SHUFFLED = np.random.default_rng(1).permutation(len(XY))
+AREA = 100.0 + 100 * TRUTH.codes
+
+
+def of_class(*counts, order=SHUFFLED):
+    return np.concatenate([order[TRUTH.codes[order] == k][:n] for k, n in enumerate(counts)])
+
+
+def labelling(*rounds, checks=()):
+    files = [LabelFile(f"round{i}.csv", rows, TRUTH.codes[rows]) for i, rows in enumerate(rounds)]
+    return gather_labels(Labels(np.full(len(XY), -1), TRUTH.classes), XY[:, 0], files, checks)
+
+
+class Mapper:
+    def __init__(self, transfer, kind="cityshift"):
+        adapter, judge = Adapter.named({"kind": kind}), Adapter.named(JUDGE).prepare(transfer)
+        decide = decider({"kind": "plugin" if kind == "cityshift" else "argmax"}, None)
+        self.method = Method.of(
+            adapter, adapter.prepare(transfer), lambda: judge, decide, TRUTH.classes
+        )
+        self.transfer = transfer
+
+    def __call__(self, *rounds, checks=()):
+        given = labelling(*rounds, checks=checks)
+        return predict_map(self.method, given, self.transfer.target, AREA)
+
+    def to_label(self, given, count=40):
+        return rows_to_label(self.method.judge, given, count=count, checks=150, seed=0)
+
+
+@pytest.fixture(scope="module")
+def mapper():
+    return Mapper(cities.study(target=TARGET).transfer)
+
+
+def claim(mapped, measure, basis="model"):
+    rows = mapped.accuracy.query(f"measure == '{measure}' and basis == '{basis}'")
+    return rows[["estimate", "low", "high"]].to_numpy().T
+
+
+def assert_honest(maps, basis="model", tolerance=0.03):
+    """Any one interval may miss, so this judges several maps together."""
+    true = np.array([macro_f1(confusion(TRUTH.codes, mapped.codes, 3)) for mapped in maps])
+    estimate, low, high = np.hstack([claim(mapped, "macro_f1", basis) for mapped in maps])
+    assert abs(np.mean(estimate - true)) < tolerance and (high - low).max() < 7 * tolerance
+    assert ((low < true) & (true < high)).mean() > 0.5
+
+
+def choose(mapper, way, run):
+    order = np.random.default_rng(run).permutation(len(XY))
+    if way == "suggested":
+        rows = order[:30]
+        for _ in range(2):
+            rows = np.r_[rows, mapper.to_label(labelling(rows), 60)[0]]
+        return rows
+    counts = {"per class": (50, 50, 50), "uneven": (30, 50, 90)}.get(way)
+    return of_class(*counts, order=order) if counts else order[:150]
+
+
+@pytest.mark.parametrize("way", ["suggested", "random", "per class", "uneven"])
+def test_the_estimate_is_right_however_the_labels_were_chosen(mapper, way):
+    maps = [mapper(choose(mapper, way, run)) for run in range(4)]
+    assert_honest(maps)
+    shares = np.mean([claim(mapped, "share")[0] for mapped in maps], axis=0)
+    assert shares == pytest.approx(np.bincount(TRUTH.codes) / len(XY), abs=0.04)
+    assert claim(maps[0], "area_ha")[0].sum() == pytest.approx(AREA.sum() / 1e4)
+    excess = [mapped.table["confidence"] - (mapped.codes == TRUTH.codes) for mapped in maps]
+    assert abs(np.mean(excess)) < 0.03
+
+
+def test_labels_in_one_corner_give_wider_intervals_and_less_confidence_far_away(mapper):
+    rows = SHUFFLED[(XY[SHUFFLED] < XY.min(axis=0) + 550).all(axis=1)][:150]
+    mapped, spread_out = mapper(rows), mapper(SHUFFLED[:150])
+    assert_honest([mapped], tolerance=0.08)
+    assert np.ptp(claim(mapped, "macro_f1")) > 1.5 * np.ptp(claim(spread_out, "macro_f1"))
+    table = mapped.table
+    assert table["label_distance_m"].to_numpy() == pytest.approx(cdist(XY, XY[rows]).min(axis=1))
+    assert set(np.flatnonzero(table["observed"])) == set(rows)
+    assert (table["confidence"][rows] == 1).all()
+    far = table[table["label_distance_m"] > 500]
+    assert far["confidence"].mean() < far.filter(like="p_").max(axis=1).mean()
+
+
+@pytest.mark.parametrize("kind", ["nearest_shot", "prototypes"])
+def test_another_adapters_map_is_judged_as_honestly(mapper, kind):
+    other = Mapper(mapper.transfer, kind)
+    assert_honest([other(choose(mapper, "random", run)) for run in range(4)], tolerance=0.04)
+
+
+@pytest.mark.parametrize(
+    ("rows", "lacking"),
+    [
+        (SHUFFLED[:0], ("labels", ())),
+        (SHUFFLED[:19], ("labels", ())),
+        (of_class(100), ("classes", (1, 2))),
+        (of_class(50, 0, 50), ("classes", (1,))),
+        (of_class(0, 150, 60), ("classes", (0,))),
+    ],
+)
+def test_labels_that_cannot_support_an_estimate_get_none(mapper, rows, lacking):
+    mapped = mapper(rows)
+    assert mapped.accuracy.empty and mapped.rounds["estimate"].isna().all()
+    assert (mapped.judgement.lack.what, mapped.judgement.lack.classes) == lacking
+    assert mapped.table["confidence"].between(0, 1).all()
+
+
+def test_a_fully_labelled_city_is_known_exactly(mapper):
+    mapped = mapper(SHUFFLED)
+    assert claim(mapped, "macro_f1").ravel().tolist() == [1, 1, 1]
+    assert claim(mapped, "area_ha")[0] == pytest.approx(np.bincount(TRUTH.codes, AREA) / 1e4)
+    assert [len(mapper.to_label(mapped.labelling)[0])] == [0]
+
+
+def test_each_round_has_the_estimate_that_it_had_then(mapper):
+    parts = SHUFFLED[:10], SHUFFLED[10:60], SHUFFLED[60:300]
+    rounds = mapper(*parts).rounds
+    assert rounds["labels"].tolist() == [10, 60, 300] and np.isnan(rounds["estimate"][0])
+    then = mapper(*parts[:2])
+    assert rounds.iloc[1, 1:4].tolist() == claim(then, "macro_f1").ravel().tolist()
+    assert 0 < then.judgement.gain_rate < 0.2
+
+
+def test_checks_lead_leave_the_map_alone_and_are_never_suggested(mapper):
+    rows = SHUFFLED[:60]
+    suggested, sample = mapper.to_label(labelling(rows))
+    assert len(sample.rows) == 150 and not set(sample.rows) & {*suggested, *rows}
+    strata = sample.columns
+    file = LabelFile("check.csv", sample.rows, TRUTH.codes[sample.rows], **strata)
+    mapped = mapper(rows, suggested, checks=[file])
+    assert mapped.accuracy["basis"].unique().tolist() == ["checks", "model"]
+    assert_honest([mapped], "checks", 0.06)
+    assert mapped.table.equals(mapper(rows, suggested).table)
+    assert not set(mapper.to_label(mapped.labelling, 1000)[0]) & set(sample.rows)
+
+    barely = replace(file, codes=np.where(np.arange(150) < 3, file.codes, -1))
+    kept = sample.strata > 0
+    cut = LabelFile(
+        "", file.rows[kept], file.codes[kept], **{k: v[kept] for k, v in strata.items()}
+    )
+    for unusable in (barely, cut):
+        assert set(mapper(rows, checks=[unusable]).accuracy["basis"]) == {"model"}

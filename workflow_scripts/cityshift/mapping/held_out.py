@@ -1,0 +1,104 @@
+"""What the method says of each shot when it has not seen it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cityshift.core.arrays import Floats, Ints, subsample
+from cityshift.core.transfer import Shots
+from cityshift.mapping.method import Method
+from cityshift.mapping.reach import Reach
+
+N_FOLDS = 5
+CITY_ROWS = 1000
+"""The unlabelled rows that each fold maps too, to stand for the city."""
+ENOUGH = 2000
+"""No further fold is mapped once this many shots have been held out."""
+FLOOR = 1e-4
+"""Added to a probability before its logarithm, so that one confident miss is not fatal."""
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What is said of some rows."""
+
+    values: Floats
+    """(rows, classes) the judge's probabilities."""
+    evidence: Floats
+    """(rows, classes) their logarithm less that of the city's mean, which differs between folds."""
+    votes: Floats
+    """(rows, classes) 1 for the map's class; all 0 unless the map knows more than the judge."""
+
+    @classmethod
+    def of(cls, values: Floats, shares: Floats, codes: Ints | None) -> "Answers":
+        votes = np.zeros_like(values)
+        if codes is not None:
+            votes[np.arange(len(codes)), codes] = 1
+        return cls(values, np.log((values + FLOOR) / (shares + FLOOR)).astype(np.float32), votes)
+
+    @classmethod
+    def joined(cls, parts: list["Answers"]) -> "Answers":
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def take(self, rows: Ints | slice) -> "Answers":
+        return Answers(self.values[rows], self.evidence[rows], self.votes[rows])
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    shots: Answers
+    rows: Ints
+    """(held-out shots,) their positions in the target."""
+    labels: Ints
+    """(held-out shots,) their true classes."""
+    weights: Floats
+    """(held-out shots,) the shots of one place count as one."""
+    city: Answers
+    """Each fold's answers for `city_rows`, one fold after the other."""
+    city_rows: Ints
+    city_weights: Floats
+    """For each row of `city`, how much it lies among the shots. They sum to one."""
+
+
+def hold_out(method: Method, shots: Shots, reach: Reach) -> HeldOut:
+    """Cross-validate on the shots. Those of one place would copy each other, so go out together."""
+    free = np.setdiff1d(np.arange(len(reach.remoteness)), shots.rows)
+    city_rows = free[subsample(len(free), CITY_ROWS)]
+    rows, n_shots = np.r_[shots.rows, city_rows], len(shots.rows)
+    judge, fold_of = method.judge.take(rows), _folds(shots.labels, reach.places)
+
+    tested: list[Ints] = []
+    on_shots, on_city = [], []
+    for fold in range(N_FOLDS):
+        train, test = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
+        values = judge.values(Shots(train, shots.labels[train], shots.classes))
+        codes = None
+        if method.knows_more:
+            p = method.mapper.adapt(Shots(shots.rows[train], shots.labels[train], shots.classes))
+            assert p is not None
+            codes = method.decide(p)[rows]
+        answers = Answers.of(values, values[n_shots:].mean(axis=0), codes)
+        tested.append(test := test[subsample(len(test), ENOUGH)])
+        on_shots.append(answers.take(test))
+        on_city.append(answers.take(slice(n_shots, None)))
+        if sum(map(len, tested)) >= ENOUGH:
+            break
+
+    order = np.concatenate(tested)
+    among = np.tile((reach.remoteness[city_rows] == 0) + FLOOR, len(tested))
+    return HeldOut(
+        Answers.joined(on_shots),
+        shots.rows[order],
+        shots.labels[order],
+        1 / np.bincount(reach.places)[reach.places[order]],
+        Answers.joined(on_city),
+        city_rows,
+        among / among.sum(),
+    )
+
+
+def _folds(labels: Ints, places: Ints) -> Ints:
+    """Each shot's fold. Places are dealt class by class, so that the folds have like shares."""
+    first = np.unique(places, return_index=True)[1]
+    order = np.lexsort((np.random.default_rng(0).random(len(first)), labels[first]))
+    return (np.argsort(order) % N_FOLDS)[places]
