@@ -13,6 +13,7 @@ from planetary_computer.settings import Settings
 
 from cityshift.core.errors import InputError
 from cityshift.scenes import catalogue, retrying
+from cityshift.scenes.catalogue import with_keys
 from cityshift.scenes.items import product_of, scene_of
 from scene_files import (
     CLOUD,
@@ -104,7 +105,6 @@ def test_passing_faults_change_nothing(tmp_path, server, expected, fault):
         ({"features": [], "numberMatched": 4}, "/search", "matched 4 items but gave only 0"),
         (403, "SR_B7", r"SR_B7\.TIF could not be read.*HTTP 403"),
         ("drop", "SR_B7", r"SR_B7\.TIF could not be read"),
-        (404, "SR_B7", "is gone"),
     ],
 )
 def test_a_lasting_fault_is_an_error_and_costs_nothing_later(
@@ -122,6 +122,21 @@ def test_a_lasting_fault_is_an_error_and_costs_nothing_later(
     server.fault, server.requests = lambda *_: None, []
     assert build(tmp_path, address).equals(expected)
     assert not fetched & {path for _, path, _ in server.requests}
+
+
+def test_a_scene_that_the_catalogue_has_lost_can_be_skipped(tmp_path, server):
+    (server.folder / SCENES[0] / f"{SCENES[0]}_SR_B2.TIF").unlink()
+    with pytest.raises(InputError, match=rf"is gone.*skip: \[{SCENES[0]}\]"):
+        build(tmp_path, server.url)
+    assert set(build(tmp_path, server.url, skip=[SCENES[0]]).scene_id_1) == {SCENES[1]}
+
+
+def test_a_key_goes_to_its_own_host_only():
+    address = "https://me:word@a.test/stac?key=1"
+    assert with_keys("https://a.test/x?page=2", address) == "https://me:word@a.test/x?page=2&key=1"
+    assert with_keys("https://a.test/x?key=1", address) == "https://me:word@a.test/x?key=1"
+    for other in ("https://b.test/x", "http://a.test/x"):
+        assert with_keys(other, address) == other
 
 
 def test_a_lost_index_of_tiles_is_not_read_as_fill(tmp_path, server):

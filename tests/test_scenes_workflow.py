@@ -13,6 +13,8 @@ from project import ROOT, SHIPPED, Project
 from scene_files import write_as_scenes
 from stac_server import SECRET, serving
 
+RAW = "results/tiny/raw/target.parquet"
+
 
 def test_the_how_tos_config_is_valid():
     text = re.search(r"```yaml(.*?)```", (ROOT / "docs/landsat-how-to.md").read_text(), re.DOTALL)[
@@ -23,10 +25,10 @@ def test_the_how_tos_config_is_valid():
 
 
 @pytest.mark.workflow
-def test_two_sources_and_a_catalogue_give_a_map_of_buildings(tmp_path):
+def test_a_catalogue_gives_a_map_of_buildings_and_additions_cost_only_themselves(tmp_path):
     project = Project.create(tmp_path / "project")
     data = project.folder / "data"
-    write_city(data / "city.parquet", "target", Simulation(size=0.02))
+    write_city(data / "city.parquet", "target", Simulation(size=0.01))
     table = pd.read_parquet(data / "city.parquet").query("year >= 2024")
     write_as_scenes(table, data)
     register = geopandas.read_file(data / "buildings.gpkg")
@@ -46,8 +48,7 @@ def test_two_sources_and_a_catalogue_give_a_map_of_buildings(tmp_path):
     with serving(data / "scenes") as server:
         server.key, server.signing = SECRET, "links"
         target = city(2, f"{server.url}?key={SECRET}", "few")
-        dataset = {"format": "landsat", "source": [city(0), city(1)], "target": target}
-        project.set("datasets", "tiny", dataset | {"block_m": 600, "buffer_m": 0})
+        project.set("datasets", "tiny", {"format": "landsat", "target": target})
         project.set(
             "methods", dict.fromkeys(SHIPPED["methods"]) | {"one": {"adapter": "shots_only"}}
         )
@@ -57,20 +58,19 @@ def test_two_sources_and_a_catalogue_give_a_map_of_buildings(tmp_path):
         mapped = geopandas.read_file(project.results / "predict/target.gpkg", layer="target")
         assert mapped.geometry.tolist() == register.geometry[2::3].tolist()
         assert mapped.label.notna().mean() > 0.9
+
+        project.set("datasets", "tiny", "target", "years", [2024, 2025])
+        project.set("datasets", "tiny", "source", [city(0), city(1)])
+        written = project.rerun(RAW, "results/tiny/features/source.parquet")
+        assert {"scenes/target/2024.npz", "raw/target.parquet"} <= written
+        assert not {"scenes/target/2025.npz", "scenes/target/pixels.npz"} & written
         source = pd.read_parquet(project.results / "features/source.parquet")
         assert {"Blue_median", "footprint_area"} <= set(source)
         assert set(source.id.str[:2]) == {"1:", "2:"}
 
-        project.set("datasets", "tiny", "target", "years", [2024, 2025])
-        written = project.rerun("results/tiny/raw/target.parquet")
-        assert {path for path in written if "stored" not in path} == {
-            "scenes/target/2024.npz",
-            "raw/target.parquet",
-        }
-
-    before = (project.results / "raw/target.parquet").read_bytes()
-    project.run("results/tiny/raw/target.parquet", "--forcerun", "read_scenes")
-    assert (project.results / "raw/target.parquet").read_bytes() == before
+    before = (project.folder / RAW).read_bytes()
+    project.run(RAW, "--forcerun", "read_scenes")
+    assert (project.folder / RAW).read_bytes() == before
     kept = [
         path
         for top in ("results", "logs", ".snakemake")

@@ -1,18 +1,37 @@
 """Settings for reading, or simulating, a data set of the `landsat` format."""
 
+import re
 import zlib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Discriminator, Field, Tag, field_serializer, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Discriminator,
+    Field,
+    Tag,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
 
 from cityshift.config.base import Edges, Section
 from cityshift.config.vector import VectorFile
 
+
+def _scene_name(product_id: str) -> str:
+    """A product's id as far as its date, which is all that catalogues agree on."""
+    if not (found := re.match(r"L\w{3}_L2S[PR]_\d{6}_\d{8}", product_id.strip().upper())):
+        raise ValueError(f"{product_id!r} is not a scene's id, such as LT05_L2SP_201032_19840717")
+    return found[0]
+
+
 DayOfYear = Annotated[int, Field(ge=1, le=366)]
 LandsatYear = Annotated[int, Field(ge=1982, le=2100)]
 """Landsat 4, the first with the six bands, was launched in 1982."""
+
+SceneName = Annotated[str, AfterValidator(_scene_name)]
 
 PLANETARY_COMPUTER = "planetary_computer"
 KNOWN_CITIES: dict[str, dict[str, Any]] = {
@@ -56,6 +75,8 @@ class Archive(Section):
     """A folder, a STAC catalogue or API, or `planetary_computer`."""
     requester_pays: bool = False
     """Whether links may be read that bill the user's AWS account."""
+    skip: tuple[SceneName, ...] = ()
+    """Scenes to do without, such as one whose files the catalogue has lost."""
 
     @property
     def is_remote(self) -> bool:
@@ -64,6 +85,11 @@ class Archive(Section):
     @property
     def is_catalogue(self) -> bool:
         return self.is_remote or Path(self.scenes).suffix.lower() in (".json", ".geojson")
+
+    def of_year(self, year: int) -> Self:
+        """Without what concerns only other years."""
+        skip = tuple(name for name in self.skip if name[-8:-4] == str(year))
+        return self.model_copy(update={"skip": skip})
 
     @field_serializer("scenes")
     def _without_keys(self, scenes: str) -> str:
@@ -88,7 +114,7 @@ class CityFromScenes(Archive):
 
     @property
     def archive(self) -> Archive:
-        return Archive(scenes=self.scenes, requester_pays=self.requester_pays)
+        return Archive(scenes=self.scenes, requester_pays=self.requester_pays, skip=self.skip)
 
     @property
     def each_year(self) -> range:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -18,7 +19,7 @@ from cityshift.core.errors import InputError
 from cityshift.features.landsat.seasons import Season
 from cityshift.io.atomic import PathLike, atomic
 from cityshift.scenes.folder import folder_scenes
-from cityshift.scenes.products import Scene, latest_complete
+from cityshift.scenes.products import Scene, how_to_skip, latest_complete
 from cityshift.scenes.slots import Slots, choose_slots
 from cityshift.scenes.windows import GDAL_OPTIONS, Sampler
 
@@ -44,10 +45,13 @@ def list_scenes(
     """
     path = Path(store, f"scenes_{year}_{_digest(stamp, sampler.box)}.json")
     if not path.exists():
-        found = latest_complete(_find(archive, sampler, year), unsigned(archive.scenes))
+        wanted = [s for s in _find(archive, sampler, year) if not s.id.startswith(archive.skip)]
+        found = latest_complete(wanted, unsigned(archive.scenes))
         with atomic(path) as partial:
             partial.write_text(json.dumps(list(map(asdict, found)), indent=1))
-    return [Scene(**scene) for scene in json.loads(path.read_text())]
+    scenes = [Scene(**scene) for scene in json.loads(path.read_text())]
+    logging.getLogger(__name__).info("%s lists %d scenes.", path, len(scenes))
+    return scenes
 
 
 def read_year(
@@ -85,7 +89,7 @@ def read_year(
         except (OSError, RasterioError) as error:
             raise InputError(
                 f"{link} cannot be read as a GeoTIFF: its download may have been cut off. Download "
-                f"it again, or remove the scene. ({error.__cause__ or error})"
+                f"it again, or {how_to_skip(scene)} ({error.__cause__ or error})"
             ) from error
 
     with rasterio.Env(**GDAL_OPTIONS):

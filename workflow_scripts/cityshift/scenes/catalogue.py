@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 
 from pystac import Link
 from pystac_client import ItemSearch
@@ -34,6 +34,15 @@ MAX_DOCUMENTS = 20_000
 
 def is_planetary_computer(archive: Archive) -> bool:
     return unsigned(_address(archive)).startswith(PLANETARY_COMPUTER_API)
+
+
+def with_keys(link: str, address: str) -> str:
+    """`link` with the password and query of a catalogue's `address`, if it is on the same host."""
+    asked, given = urlsplit(link), urlsplit(address)
+    if asked[:2] != urlsplit(unsigned(address))[:2]:
+        return link
+    more = "" if given.query in asked.query else given.query
+    return asked._replace(netloc=given.netloc, query=f"{asked.query}&{more}".strip("&")).geturl()
 
 
 def catalogue_scenes(archive: Archive, box: Box, year: int) -> list[Scene]:
@@ -80,18 +89,10 @@ def _items(archive: Archive, box: Box, year: int) -> Iterator[Found]:
 
 
 def _connect(address: str) -> StacApiIO:
-    """A client that waits as long as a busy server asks, and shows keys to their own host only."""
-    parts = urlsplit(address)
+    """A client that waits as long as a busy server asks."""
 
-    def with_keys(request: Request) -> Request:
-        asked = urlsplit(str(request.url))
-        if asked.netloc == urlsplit(unsigned(address)).netloc:
-            if parts.query not in asked.query:
-                request.url = asked._replace(
-                    query=f"{asked.query}&{parts.query}".lstrip("&")
-                ).geturl()
-            if parts.username:
-                request.auth = unquote(parts.username), unquote(parts.password or "")
+    def add_keys(request: Request) -> Request:
+        request.url = with_keys(str(request.url), address)
         return request
 
     patience = Retry(
@@ -103,7 +104,7 @@ def _connect(address: str) -> StacApiIO:
         backoff_factor=retrying.PAUSES_S[0],
         raise_on_status=False,
     )
-    return StacApiIO(request_modifier=with_keys, timeout=TIMEOUT_S, max_retries=patience)
+    return StacApiIO(request_modifier=add_keys, timeout=TIMEOUT_S, max_retries=patience)
 
 
 def _read(io: StacApiIO, source: str | Link, *, page: bool = False, **request: Any) -> Json:

@@ -16,12 +16,14 @@ from cityshift.core.arrays import Ints
 from cityshift.core.errors import InputError
 from cityshift.io.atomic import atomic
 from cityshift.scenes import retrying
-from cityshift.scenes.catalogue import catalogue_scenes, is_planetary_computer
-from cityshift.scenes.products import Scene
+from cityshift.scenes.catalogue import catalogue_scenes, is_planetary_computer, with_keys
+from cityshift.scenes.products import Scene, how_to_skip
 from cityshift.scenes.retrying import TIMEOUT_S, PassingError, retried
 from cityshift.scenes.windows import Sampler
 
 _HTTP_STATUS = re.compile(r"(?:response[ _]code|error code)\W+([45]\d\d)", re.IGNORECASE)
+_PLANETARY_COMPUTER_FILES = "https://landsateuwest.blob.core.windows.net/"
+_USGS_FILES = "https://landsatlook.usgs.gov/"
 _LOGIN_REMEDY = (
     "The USGS's links need a login: use `scenes: planetary_computer`, or read its copy on AWS "
     "at your own cost with `requester_pays: true`."
@@ -44,10 +46,11 @@ class Downloads:
         digest = hashlib.sha256(link.encode()).hexdigest()[:8]
         kept = self.folder / f"{scene.id}_{asset}_{digest}.npz"
         if not kept.exists():
+            remedy = f"If it stays so, {how_to_skip(scene)}"
             values = retried(
-                lambda again: self._fetch(self._signed(scene, link, again)),
+                lambda again: self._fetch(scene, self._signed(scene, link, again)),
                 link,
-                _LOGIN_REMEDY if link.startswith("https://landsatlook.usgs.gov/") else "",
+                _LOGIN_REMEDY if link.startswith(_USGS_FILES) else remedy,
             )
             with atomic(kept) as partial:
                 np.savez_compressed(partial, values=values)
@@ -62,13 +65,10 @@ class Downloads:
                 for found in catalogue_scenes(self.archive, self.sampler.box, scene.date.year):
                     self._signed_links.update({unsigned(new): new for new in found.links.values()})
             if link not in self._signed_links:
-                raise InputError(
-                    f"The catalogue no longer has {link}. Delete {self.folder.parent} to list "
-                    "the scenes again."
-                )
+                raise self._gone(scene, link)
             return self._signed_links[link]
-        if not is_planetary_computer(self.archive):
-            return link
+        if not (is_planetary_computer(self.archive) or link.startswith(_PLANETARY_COMPUTER_FILES)):
+            return with_keys(link, self.archive.scenes)
         if renew:
             sas.TOKEN_CACHE.clear()
         try:
@@ -76,7 +76,14 @@ class Downloads:
         except (RequestException, ValueError):
             raise PassingError("Planetary Computer gave no token to sign it with") from None
 
-    def _fetch(self, link: str) -> Ints:
+    def _gone(self, scene: Scene, link: str) -> InputError:
+        lists = self.folder.with_name(f"scenes_{scene.date.year}_*.json")
+        return InputError(
+            f"{link} is gone. The scene may have been processed anew: delete {lists} to list "
+            f"that year again. Otherwise, {how_to_skip(scene)}"
+        )
+
+    def _fetch(self, scene: Scene, link: str) -> Ints:
         options = {
             "GDAL_HTTP_MAX_RETRY": 2,
             "GDAL_HTTP_RETRY_DELAY": retrying.PAUSES_S[0],
@@ -97,10 +104,7 @@ class Downloads:
             # GDAL's message quotes the link, and with it the signature.
             status = _HTTP_STATUS.search(f"{error} {error.__cause__}")
             if status and status[1] == "404":
-                raise InputError(
-                    f"{unsigned(link)} is gone (HTTP 404); the scene may have been processed "
-                    f"anew. Delete {self.folder.parent} to list the scenes again."
-                ) from None
+                raise self._gone(scene, unsigned(link)) from None
             if status:
                 raise PassingError(f"the server answers with HTTP {status[1]}") from None
             other = "AWS refuses your credentials" if on_s3 else "the server sends no byte ranges"

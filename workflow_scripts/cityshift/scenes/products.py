@@ -108,6 +108,11 @@ def latest_complete(scenes: Iterable[Scene], where: str) -> list[Scene]:
     return kept
 
 
+def how_to_skip(scene: Scene) -> str:
+    """The end of a message about a scene that cannot be read."""
+    return f"do without the scene by adding `skip: [{scene.id}]` beside `scenes`."
+
+
 def _lacking_message(scenes: list[Scene], where: str) -> str:
     first = scenes[0]
     missing = [
@@ -118,5 +123,5 @@ def _lacking_message(scenes: list[Scene], where: str) -> str:
     others = f", and {len(scenes) - 1} more scenes lack files" if len(scenes) > 1 else ""
     return (
         f"{where}: the scene {first.id} lacks {', '.join(missing)}{others}. Each scene needs six "
-        "bands and both QA files: add the missing ones, or remove the scene."
+        f"bands and both QA files: get the missing ones, or {how_to_skip(first)}"
     )

@@ -15,8 +15,7 @@ def stamps(archive: Archive, years: Collection[int]) -> dict[int, str]:
 
     A folder's files count by name, size and time: a checksum would read a gigabyte a scene.
     """
-    origin = archive.model_dump_json().encode()
-    digests = {year: hashlib.sha256(origin) for year in years}
+    digests = {y: hashlib.sha256(archive.of_year(y).model_dump_json().encode()) for y in years}
     if not (archive.is_remote or Path(archive.scenes).exists()):
         raise InputError(
             f"scenes: {archive.scenes} does not exist (looked from {Path.cwd()}). Name a folder of "

@@ -102,7 +102,7 @@ def year_settings(job: Case) -> dict[str, Any]:
     local = _dataset(job).settings_of(given.city)
     assert local
     return {
-        "archive": given.archive,
+        "archive": given.archive.of_year(int(job.year)),
         "stamp": _stamps(given.archive, given.each_year)[int(job.year)],
         "warm_season": local.warm_season,
         "store": layout.SCENE_STORE.of(**job.wildcards),
