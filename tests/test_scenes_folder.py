@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 from pyproj import Transformer
 
-from cityshift.config.landsat import Archive, LandsatFile, Simulation
+from cityshift.config.landsat import LandsatFile, Simulation
+from cityshift.config.scenes import Archive
 from cityshift.core.errors import InputError
 from cityshift.features.landsat.bands import OLDER_SENSOR_GAINS
 from cityshift.readers.landsat.city import read_landsat

@@ -166,6 +166,14 @@ def test_an_api_may_have_its_own_name_for_the_collection(tmp_path, server, expec
     assert build(tmp_path, server.url).equals(expected)
 
 
+def test_a_year_without_scenes_is_no_error_where_a_collection_is_required(
+    tmp_path, server, expected
+):
+    searches = count(1)
+    server.fault = lambda _, path: 422 if path == "/search" and next(searches) == 2 else None
+    assert build(tmp_path, server.url, years=(2019, 2020)).equals(expected)
+
+
 def test_expired_links_are_asked_for_again(tmp_path, server, expected):
     server.signing = "links"
     fail(server, "expire", 20, ".TIF")

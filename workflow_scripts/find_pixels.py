@@ -1,6 +1,6 @@
 """Find the cells of Landsat's grid that a city's footprints cover."""
 
-from cityshift.config.landsat import Register
+from cityshift.config.scenes import Register
 from cityshift.io.records import write_record
 from cityshift.scenes.footprints import find_pixels, read_footprints
 from cityshift.workflow.job import Job

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from cityshift.config.landsat import Register
+from cityshift.config.scenes import Register
 from cityshift.io.records import read_legend, read_record
 from cityshift.scenes.buildings import building_table, write_buildings
 from cityshift.scenes.footprints import read_footprints

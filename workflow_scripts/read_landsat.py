@@ -1,7 +1,8 @@
 """Turn one city's Landsat file into features, and split off its labels."""
 
 from _reading import store
-from cityshift.config.landsat import LandsatFile, LandsatSettings, Register
+from cityshift.config.landsat import LandsatFile, LandsatSettings
+from cityshift.config.scenes import Register
 from cityshift.io.records import read_record
 from cityshift.readers.landsat.city import read_landsat
 from cityshift.scenes.pixels import Pixels

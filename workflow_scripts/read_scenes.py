@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 
-from cityshift.config.landsat import Archive, address_variable
+from cityshift.config.scenes import Archive, address_variable
 from cityshift.features.landsat.seasons import warm_season
 from cityshift.scenes.archive import list_scenes, read_year
 from cityshift.scenes.windows import Sampler

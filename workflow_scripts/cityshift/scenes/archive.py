@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import rasterio
 from rasterio.errors import RasterioError
 
-from cityshift.config.landsat import Archive, is_url, unsigned
+from cityshift.config.scenes import Archive, is_url, unsigned
 from cityshift.core.arrays import Ints
 from cityshift.core.errors import InputError
 from cityshift.features.landsat.seasons import Season

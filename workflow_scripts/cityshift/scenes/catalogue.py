@@ -1,6 +1,7 @@
 """Finding a city's scenes in a STAC catalogue or API, to the last page or not at all."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,7 +12,7 @@ from pystac_client.stac_api_io import StacApiIO
 from requests import Request
 from urllib3 import Retry
 
-from cityshift.config.landsat import PLANETARY_COMPUTER, Archive, is_url, unsigned
+from cityshift.config.scenes import PLANETARY_COMPUTER, Archive, is_url, unsigned
 from cityshift.core.errors import InputError
 from cityshift.scenes import retrying
 from cityshift.scenes.items import Json, product_of, resolve, scene_of
@@ -30,6 +31,10 @@ PAGE_ITEMS = 100
 """An item takes 30 kB, and servers on AWS Lambda cannot reply with more than 6 MB."""
 MAX_DOCUMENTS = 20_000
 """Pages or files to read for one year, in which a city has 200 scenes at most."""
+
+
+class _RejectedError(InputError):
+    """The server does not take such a request."""
 
 
 def is_planetary_computer(archive: Archive) -> bool:
@@ -84,7 +89,8 @@ def _items(archive: Archive, box: Box, year: int) -> Iterator[Found]:
     query: dict[str, Any] = {"method": method, "bbox": box, "datetime": str(year)}
     found = _search(io, ItemSearch(url, collections=collections, limit=PAGE_ITEMS, **query))
     if not found and collections == COLLECTIONS:  # this API may have a name of its own for them
-        found = _search(io, ItemSearch(url, limit=PAGE_ITEMS, **query))
+        with suppress(_RejectedError):  # or may insist on a collection, and has none this year
+            found = _search(io, ItemSearch(url, limit=PAGE_ITEMS, **query))
     yield from found
 
 
@@ -118,7 +124,8 @@ def _read(io: StacApiIO, source: str | Link, *, page: bool = False, **request: A
         except APIError as error:
             if status := getattr(error, "status_code", None):
                 remedy = "Run again later." if status in BUSY else "Check the address and any key."
-                raise InputError(f"{shown} answers with HTTP {status}. {remedy}") from None
+                kind = _RejectedError if status in (400, 422) else InputError
+                raise kind(f"{shown} answers with HTTP {status}. {remedy}") from None
             raise PassingError("there was no reply, or it was cut off") from None
         except (OSError, ValueError):
             document = None

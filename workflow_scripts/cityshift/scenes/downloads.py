@@ -11,7 +11,7 @@ from planetary_computer import sas
 from rasterio.errors import RasterioError
 from requests import RequestException
 
-from cityshift.config.landsat import Archive, unsigned
+from cityshift.config.scenes import Archive, unsigned
 from cityshift.core.arrays import Ints
 from cityshift.core.errors import InputError
 from cityshift.io.atomic import atomic

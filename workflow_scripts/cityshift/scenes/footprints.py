@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from cityshift.config.landsat import Register
+from cityshift.config.scenes import Register
 from cityshift.core.arrays import Array, Floats
 from cityshift.core.errors import InputError
 from cityshift.core.limits import MAX_GRID_CELLS

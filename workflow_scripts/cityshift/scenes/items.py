@@ -6,7 +6,7 @@ from urllib.parse import urljoin, urlsplit
 
 from pystac.utils import make_absolute_href
 
-from cityshift.config.landsat import is_url, unsigned
+from cityshift.config.scenes import is_url, unsigned
 from cityshift.core.errors import InputError
 from cityshift.scenes.products import ASSETS, FILE_BAND, PRODUCT_ID, Scene, file_bands
 

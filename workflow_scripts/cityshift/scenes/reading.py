@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cityshift.config.landsat import Register
+from cityshift.config.scenes import Register
 from cityshift.core.city import Reading
 from cityshift.features.shapes.footprints import NAMES, REACH_M, shape_features
 from cityshift.scenes.footprints import read_footprints

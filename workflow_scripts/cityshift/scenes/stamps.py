@@ -5,7 +5,7 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-from cityshift.config.landsat import Archive
+from cityshift.config.scenes import Archive
 from cityshift.core.errors import InputError
 from cityshift.scenes.folder import scene_files
 

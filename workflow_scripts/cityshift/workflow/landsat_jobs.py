@@ -5,14 +5,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from cityshift.config.landsat import (
-    CityFromScenes,
-    LandsatFile,
-    LandsatInput,
-    LandsatSettings,
-    Register,
-    address_variable,
-)
+from cityshift.config.landsat import LandsatFile, LandsatInput, LandsatSettings
+from cityshift.config.scenes import CityFromScenes, Register, address_variable
 from cityshift.scenes.stamps import stamps
 from cityshift.workflow import layout
 from cityshift.workflow.ledger import Case

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from cityshift.config.code import files_of, source_files
-from cityshift.config.landsat import CityFromScenes
 from cityshift.config.plugins import Reference
 from cityshift.config.run import CHOSEN, Run
+from cityshift.config.scenes import CityFromScenes
 from cityshift.core.errors import same_file_error
 from cityshift.workflow import layout
 from cityshift.workflow.checksums import Checksums, digest
