@@ -1,6 +1,7 @@
 """The table and the page that gather several data sets."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from cityshift.leaderboard.page import describe, page
@@ -55,3 +56,16 @@ def test_the_page_ranks_marks_and_credits(table):
     )
     for text in (".845 (.820 to .870)", "−.060 (−.110 to −.010)", "toy (simulated)", "Brenning"):
         assert text in html
+
+
+def test_the_workflow_adds_the_forest_to_a_finished_run(project):
+    project.set("predict", "method", "prototypes")
+    written = project.rerun("leaderboard")
+    assert {path for path in written if "forest" not in path} <= {"summary/provenance.json"}
+    rows = pd.read_csv(project.folder / "results/leaderboard/methods.csv").set_index("method")
+    rows = rows[rows["dataset"] == "tiny"]
+    own = project.table("methods").set_index("method")[["macro_f1", "low", "high"]]
+    assert set(rows.index) == {"forest", *own.index}
+    np.testing.assert_allclose(rows.loc[own.index, own.columns], own)
+    gaps = project.table("comparisons").query("method == 'tilted' and n == 'mean'")
+    assert rows.loc["tilted", "difference"] == pytest.approx(gaps["difference"].item())
