@@ -6,7 +6,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import cities
 import cityshift
-from cityshift.features.align import align
+from cityshift.features.align import align_source
 from cityshift.models import discriminant
 from cityshift.models.coral import recolour
 
@@ -14,23 +14,32 @@ from cityshift.models.coral import recolour
 def test_scaling_removes_a_change_of_units_and_keeps_missing_values(study):
     city = study.transfer.target
     converted = replace(city, features=3 * city.features + 40)
-    first, second = (align(c, scale=True, neighbours=[8]).features for c in (city, converted))
+    first, second = (
+        align_source(c, c, scale=True, neighbours=[8]).features for c in (city, converted)
+    )
     assert_allclose(first, second, atol=1e-4)
     assert_array_equal(np.isnan(first[:, :4]), np.isnan(city.features))
     assert not np.isnan(first[:, 4:]).any()
 
 
 def test_neighbour_means_widen_the_reach_that_buffers_rely_on(study):
-    aligned = align(study.transfer.target, scale=False, neighbours=[5, 9])
+    city = study.transfer.target
+    aligned = align_source(city, city, scale=False, neighbours=[5, 9])
     assert aligned.names[4] == "a_near5" and len(aligned.names) == 12
     assert_allclose(aligned.reach_m, 30 * 2**0.5)
 
 
-def test_the_covariate_regime_still_bites_after_scaling():
+def test_scaling_leaves_the_covariate_regime_less_to_do():
     target = cities.city(1)
     target[cities.FEATURES] = np.exp(target[cities.FEATURES])
-    regimes = cities.study(target=target).regimes
-    assert (regimes.clean.argmax(axis=1) != regimes.covariate.argmax(axis=1)).mean() > 0.05
+    scaled, unscaled = (
+        cities.study(target=target, config=cities.QUICK | {"alignment": {"scale": on}}).regimes
+        for on in (True, False)
+    )
+    moved = [
+        np.mean(r.clean.argmax(axis=1) != r.covariate.argmax(axis=1)) for r in (scaled, unscaled)
+    ]
+    assert 0 < moved[0] < moved[1] / 2
 
 
 def test_recolouring_takes_on_the_other_mean_and_nearly_its_covariance():
@@ -49,12 +58,11 @@ def test_coral_changes_the_model_for_the_target_alone(study):
     assert cityshift.macro_f1(truth, cityshift.decide(moved.transfer.predicted)) > 0.6
 
 
-def test_the_discriminant_equals_scikit_learns(monkeypatch):
-    monkeypatch.setattr(discriminant, "RIDGE", 0)
+def test_the_discriminant_equals_scikit_learns():
     rng = np.random.default_rng(0)
     labels = np.arange(300) % 3
     x = rng.normal(size=(300, 4)) + np.eye(4)[labels]
     theirs = LinearDiscriminantAnalysis(solver="lsqr").fit(x, labels).predict_proba(x)
-    ours = discriminant.fit_discriminant(x, labels, 4)(x)
+    ours = discriminant.fit_discriminant(x, labels, 4, ridges=[0])(x)
     assert_allclose(ours[:, :3], theirs, atol=1e-3)
     assert not ours[:, 3].any()

@@ -8,12 +8,13 @@ from scipy.stats import multivariate_normal
 
 from cityshift.adapters import Shots
 from cityshift.core.probabilities import softmax
+from cityshift.features.scales import normal_scores
 from cityshift.gaussian import kernel, posterior
 from cityshift.gaussian.calibration import Link, fit_inverse_temperature, towards_target
 from cityshift.gaussian.embedding import components, positions
 from cityshift.gaussian.evidence import JITTER, derivatives, fit_weights, invert
 from cityshift.gaussian.kernel import Factor, Kernel
-from cityshift.gaussian.surroundings import Surroundings, normal_scores
+from cityshift.gaussian.surroundings import Surroundings
 from cityshift.gaussian.tiles import tiles
 
 LINEAR, BELL, NEAR = Factor("linear", "x"), Factor("rbf", "x", 2), Factor("exponential", "xy", 3)
@@ -132,14 +133,15 @@ def test_normal_scores_ignore_monotone_changes_and_survive_awkward_columns():
     x[:, 1], x[:, 2], x[:, 3], x[0, 0] = 7, np.nan, x[:, 3] > 1, np.nan
     scores = normal_scores(x)
     assert_allclose(scores, normal_scores(np.exp(x)), atol=1e-6)
-    assert not scores[:, 1:3].any() and scores[0, 0] == 0 and len(set(scores[:, 3])) == 2
+    assert not scores[:, 1].any() and len(set(scores[:, 3])) == 2
+    assert_array_equal(np.isnan(scores), np.isnan(x))
 
 
 def test_views_do_not_depend_on_units_and_survive_identical_rows():
     xy = np.random.default_rng(0).random((60, 2))
     assert_allclose(positions(xy), positions(1000 * xy + 4e6), atol=1e-4)
     assert not positions(np.ones((5, 2))).any()
-    assert not components(np.full((5, 3), 0.1, np.float32)).any()
+    assert not components(np.full((5, 3), 0.1, np.float32).__getitem__, 5)(slice(None)).any()
 
 
 def test_the_walk_hardly_crosses_an_edge():

@@ -85,6 +85,8 @@ def test_a_tiny_target_with_one_feature(study, rows, one_place):
         source=source,
         target=replace(target, xy=0 * target.xy) if one_place else target,
         predicted=replace(given.predicted, values=given.predicted.values[kept]),
+        source_aligned=given.source_aligned[:, :1],
+        target_aligned=given.target_aligned[kept, :1],
         importance=np.ones(1),
     )
     for shots in (shots_at(kept[:0]), shots_at(kept[::2]), shots_at(kept)):

@@ -123,10 +123,11 @@ def test_quantile_mapping_survives_ties_constants_and_nan():
     )
 
 
-def test_the_covariate_regime_is_a_real_test_after_alignment():
+def test_the_covariate_regime_tests_the_shift_that_alignment_leaves():
     skewed = cities.city(1)
     skewed[cities.FEATURES] = np.exp(1.5 * skewed[cities.FEATURES])
-    table = cityshift.shift_harness(cities.study(target=skewed), {"argmax": "argmax"})
+    study = cities.study(target=skewed, config=cities.QUICK | {"alignment": {"scale": False}})
+    table = cityshift.shift_harness(study, {"argmax": "argmax"})
     assert table.loc["argmax", "covariate"] < table.loc["argmax", "clean"] - 0.03
 
 

@@ -1,21 +1,23 @@
-"""The recommended adapter: a Gaussian process that corrects two unlike source models.
+"""The recommended adapter: a Gaussian process that corrects unlike source models.
 
 docs/method.md describes each ingredient and measures what it adds.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
 from cityshift.adapters import Context, Shots, Transfer
-from cityshift.core.arrays import Floats, subsample
+from cityshift.core.arrays import Floats, Ints, Mask, subsample
 from cityshift.core.expected_f1 import maximise_f1
-from cityshift.core.probabilities import TINY, Probabilities, normalise, softmax
-from cityshift.gaussian.calibration import INVERSE_TEMPERATURE, SAMPLE, Link
+from cityshift.core.priors import pinned_shares
+from cityshift.core.probabilities import TINY, Probabilities
+from cityshift.gaussian.calibration import SAMPLE, Link, with_known_shares
 from cityshift.gaussian.kernel import Factor, Kernel
 from cityshift.gaussian.posterior import Posterior, posterior
+from cityshift.gaussian.unseen import chance_present, with_unseen
 from cityshift.models.discriminant import fit_discriminant
 
 Ingredient = Literal[
@@ -48,14 +50,14 @@ KERNEL = Kernel(
 )
 SELF_TRAINING = 0.2
 """The weight, among the scores, of a model fitted to the target's own guessed labels."""
+DOUBTFUL = 0.3
+"""The share of each class's guesses, the least sure, that this model is not fitted to."""
 TEMPERING = 0.75
 """That model mostly agrees with the scores, so their sum alone would be overconfident."""
 SHRINK = 1.4
 """The estimate of the class shares is held back by this over the root of the number of shots."""
 UNEVEN_SHRINK = 0.5
-"""And by at least this when the classes have unequal numbers of shots."""
-UNSEEN, UNSEEN_SHOTS = 0.9, 500
-"""A class without shots keeps this share of its prior, and half as much after so many shots."""
+"""And by at least this when the shots were not picked by class."""
 
 
 def prepare(transfer: Transfer, *, without: Sequence[Ingredient] = ()) -> Context:
@@ -65,31 +67,67 @@ def prepare(transfer: Transfer, *, without: Sequence[Ingredient] = ()) -> Contex
     return describe(transfer, without)
 
 
-def adapt(context: Context, shots: Shots, *, without: Sequence[Ingredient] = ()) -> Probabilities:
+def take(context: Context, rows: Ints) -> Context:
+    """The context of a target that has these rows only."""
+    return {name: view[rows] for name, view in context.items()}
+
+
+def adapt(
+    context: Context,
+    shots: Shots,
+    *,
+    without: Sequence[Ingredient] = (),
+    known_shares: Mapping[str, float] | None = None,
+) -> Probabilities:
+    """`known_shares` are published shares of the whole target, for some or all classes."""
     dropped = {"xy" if name == "space" else name for name in without}
     terms = {t: w for t, w in KERNEL.terms.items() if dropped.isdisjoint(f.view for f in t)}
     kernel = replace(KERNEL, terms=terms)
     fitted = posterior(kernel, context, shots, fit="fitted_weights" not in without)
-    return probabilities(context, shots, fitted, without)
+    return probabilities(context, shots, fitted, without, known_shares)
 
 
 def probabilities(
-    context: Context, shots: Shots, fitted: Posterior, without: Sequence[Ingredient] = ()
+    context: Context,
+    shots: Shots,
+    fitted: Posterior,
+    without: Sequence[Ingredient] = (),
+    known_shares: Mapping[str, float] | None = None,
 ) -> Probabilities:
     """Calibrated to the estimate of the target's class shares. A shot keeps its label."""
-    link = Link.fit(fitted.held_out, shots)
+    link, pinned = (
+        Link.fit(fitted.held_out, shots),
+        pinned_shares(known_shares or {}, shots.classes),
+    )
     shrink = 1.0 if "class_shares" in without else _shrink(shots)
+
+    def calibrated(scores: Floats, rows: Ints | slice, tempering: float) -> Floats:
+        values = link(scores[rows], shrink, tempering)
+        if len(shots.rows) and not shots.counts.all():
+            mean = context["mean"]
+            values = with_unseen(values, mean[rows], shots, chance_present(mean, shots))
+        return with_known_shares(values, pinned) if known_shares else values
+
     scores, tempering = fitted.scores, 1.0
     if "self_training" not in without and scores.any():  # no source and no shots: nothing to guess
         # The rows' own clusters place a boundary better than a few shots can.
         x, sample = context["features"], subsample(len(scores), SAMPLE)
-        values = link(scores[sample], shrink)
-        guesses = maximise_f1(values, values.mean(axis=0) + TINY).codes
-        own = fit_discriminant(x[sample], guesses, len(shots.classes))
+        sure, guesses = _surer_guesses(calibrated(scores, sample, tempering))
+        own = fit_discriminant(x[sample[sure]], guesses, len(shots.classes))
         scores, tempering = scores + SELF_TRAINING * own(x), TEMPERING
-    values = _with_unseen(link(scores, shrink, tempering), context, shots)
+    values = calibrated(scores, slice(None), tempering)
     values[shots.rows] = np.eye(len(shots.classes))[shots.labels]
     return Probabilities(values, values.mean(axis=0, dtype=float) + TINY, shots.classes)
+
+
+def _surer_guesses(values: Floats) -> tuple[Mask, Ints]:
+    """Which rows are not among the DOUBTFUL of their guessed class, and those rows' guesses."""
+    guesses = maximise_f1(values, values.mean(axis=0) + TINY).codes
+    sure = np.zeros(len(values), bool)
+    for code in np.unique(guesses):
+        own = values[guesses == code, code]
+        sure[guesses == code] = own >= np.quantile(own, DOUBTFUL, method="lower")
+    return sure, guesses[sure]
 
 
 def _shrink(shots: Shots) -> float:
@@ -100,13 +138,3 @@ def _shrink(shots: Shots) -> float:
     """
     least = UNEVEN_SHRINK if np.ptp(shots.counts) else 0.0
     return float(np.clip(SHRINK / max(len(shots.rows), 1) ** 0.5, least, 1))
-
-
-def _with_unseen(values: Floats, context: Context, shots: Shots) -> Floats:
-    """A class without shots may be rare or merely unlabelled, so it keeps some of its prior."""
-    unseen = shots.counts == 0
-    if not unseen.any():
-        return values
-    kept = UNSEEN * UNSEEN_SHOTS / (UNSEEN_SHOTS + len(shots.rows))
-    floor = softmax(INVERSE_TEMPERATURE * context["mean"]) * (kept * unseen).astype(np.float32)
-    return normalise(np.maximum(values, floor))

@@ -3,8 +3,10 @@
 import numpy as np
 
 from cityshift.adapters import Context, Shots, Transfer
+from cityshift.core.arrays import Ints
 from cityshift.core.priors import logit_adjust
 from cityshift.core.probabilities import TINY, Probabilities
+from cityshift.features.scaling import z_scores
 from cityshift.gaussian.calibration import Link
 from cityshift.gaussian.kernel import Factor, Kernel
 from cityshift.gaussian.posterior import posterior
@@ -26,19 +28,24 @@ KERNEL = Kernel(
 
 
 def prepare(transfer: Transfer) -> Context:
-    from cityshift.gaussian.embedding import components, positions
-    from cityshift.gaussian.surroundings import Surroundings, z_scores
+    from cityshift.gaussian.embedding import components, for_all, positions
+    from cityshift.gaussian.surroundings import Surroundings
 
     around = Surroundings.of(transfer.target.xy)
     p = logit_adjust(transfer.predicted, tau=1)
     belief = (p.values - p.prior).astype(np.float32)
-    gain = transfer.importance.astype(np.float32)
+    x = z_scores(transfer.target_aligned) * transfer.importance.astype(np.float32) ** 0.25
     return {
         "mean": 0.4 * (belief + around.mean(belief, 20)),
         "belief": np.hstack([belief, around.mean(belief, 8), around.mean(belief, 50)]),
-        "features": components(z_scores(transfer.target_aligned) * gain**0.25),
+        "features": for_all(components(x.__getitem__, len(x), whitening=0.25), len(x)),
         "xy": positions(transfer.target.xy),
     }
+
+
+def take(context: Context, rows: Ints) -> Context:
+    """The context of a target that has these rows only."""
+    return {name: view[rows] for name, view in context.items()}
 
 
 def adapt(context: Context, shots: Shots) -> Probabilities:

@@ -6,6 +6,7 @@ from cityshift.adapters import Context, Shots, Transfer
 from cityshift.config.options import Count
 from cityshift.core.arrays import Floats, Ints, subsample
 from cityshift.core.probabilities import Probabilities, normalise
+from cityshift.features.scaling import moments, standardise
 from cityshift.gaussian.kernel import squared_distances
 
 COLUMNS = 40
@@ -17,8 +18,6 @@ SHOT_VOTES = 3
 
 
 def prepare(transfer: Transfer, *, k: Count = 15) -> Context:
-    from cityshift.gaussian.surroundings import z_scores
-
     top = np.argsort(-transfer.importance, kind="stable")[:COLUMNS]
     weight = transfer.importance[top].astype(np.float32) ** 0.25
     labels, n_classes = transfer.source_labels, len(transfer.predicted.classes)
@@ -26,8 +25,11 @@ def prepare(transfer: Transfer, *, k: Count = 15) -> Context:
     kept = np.concatenate(
         [rows[subsample(len(rows), SOURCE_ROWS // n_classes)] for rows in members]
     )
-    source = z_scores(transfer.source_aligned[:, top])[kept] * weight
-    x = z_scores(transfer.target_aligned[:, top]) * weight
+    usual = moments(transfer.source_aligned[:, top])
+    source, x = (
+        np.nan_to_num(standardise(rows[:, top], *usual)) * weight
+        for rows in (transfer.source_aligned[kept], transfer.target_aligned)
+    )
     squares, found = _closest(x, source, k)
     votes = _votes(labels[kept], n_classes)
     return {"x": x, "squares": squares, "labels": labels[kept][found], "votes": votes[found]}
@@ -41,8 +43,8 @@ def adapt(context: Context, shots: Shots) -> Probabilities:
         squares, labels = np.hstack([squares, to_shots]), np.hstack([labels, shots.labels[found]])
         votes = np.hstack([votes, SHOT_VOTES * _votes(shots.labels, n_classes)[found]])
     near = squares <= np.partition(squares, k - 1, axis=1)[:, k - 1 : k]
-    cells = labels + n_classes * np.arange(len(x))[:, None]
-    tally = np.bincount(cells[near], votes[near], len(x) * n_classes).reshape(-1, n_classes)
+    slots = labels + n_classes * np.arange(len(x))[:, None]
+    tally = np.bincount(slots[near], votes[near], len(x) * n_classes).reshape(-1, n_classes)
     return shots.balanced(normalise(tally + 1 / n_classes))
 
 

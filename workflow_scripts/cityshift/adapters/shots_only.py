@@ -1,19 +1,16 @@
 """Logistic regression on the shots: the control for what the source adds."""
 
-import numpy as np
-
 from cityshift.adapters import Context, Shots, Transfer
 from cityshift.config.options import Positive
 from cityshift.core.probabilities import Probabilities
-from cityshift.features.scaling import moments, standardise
+from cityshift.features.scaling import z_scores
 from cityshift.models.logistic import fit_logistic
 
 NEEDS_SHOTS = True
 
 
 def prepare(transfer: Transfer) -> Context:
-    x = transfer.target_aligned
-    return {"x": np.nan_to_num(standardise(x, *moments(x)))}
+    return {"x": z_scores(transfer.target_aligned)}
 
 
 def adapt(context: Context, shots: Shots, *, c: Positive = 0.1) -> Probabilities:

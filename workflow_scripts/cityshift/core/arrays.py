@@ -26,3 +26,8 @@ def subsample(n_rows: int, count: int) -> Ints:
     if n_rows <= count:
         return np.arange(n_rows)
     return np.sort(np.random.default_rng(0).choice(n_rows, count, replace=False))
+
+
+def row_slices(n_rows: int, size: int = 16_384) -> list[slice]:
+    """Consecutive slices that cover the rows, so that no temporary is as large as a city."""
+    return [slice(start, start + size) for start in range(0, n_rows, size)]

@@ -30,6 +30,12 @@ class City:
     cities: Ints | None = None
     """(rows,) each row's city, where `join_cities` has made one source of several."""
 
+    @property
+    def by_city(self) -> list[slice]:
+        """The rows of each joined city, which follow one another."""
+        cuts = [] if self.cities is None else (self.cities[1:] != self.cities[:-1]).nonzero()[0] + 1
+        return [slice(start, stop) for start, stop in pairwise([0, *cuts, len(self.ids)])]
+
     def take(self, rows: Mask | slice) -> "City":
         columns = {
             name: getattr(self, name) for name in ("ids", "xy", "features", "groups", "cities")

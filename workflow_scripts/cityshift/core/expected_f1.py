@@ -8,6 +8,9 @@ from cityshift.core.arrays import Floats, Ints
 
 MAX_STEPS = 50
 TOLERANCE = 1e-6
+UNLIKELY = 0.02
+"""No row gets a class whose probability is under this share of an even one. Otherwise a class that
+the city lacks, and that has no F1 to lose, would be given all the rows that are in doubt."""
 
 
 @dataclass(frozen=True)
@@ -35,12 +38,13 @@ def maximise_f1(values: Floats, prior: Floats) -> Solution:
     def f1(state: Floats) -> Floats:
         return 2 * state[0] / (prior + state[1])
 
+    allowed = np.where(values < UNLIKELY / n_classes, -np.inf, values)
     best_codes = values.argmax(axis=1)
     state = outcome(best_codes)
     best_f1, damping = f1(state), 0
     for _ in range(MAX_STEPS):
         slope = 1 / (prior + state[1])
-        codes = ((values - f1(state) / 2) * slope).argmax(axis=1)
+        codes = ((allowed - f1(state) / 2) * slope).argmax(axis=1)
         reached = outcome(codes)
         improved = f1(reached).mean() > best_f1.mean()
         if improved:

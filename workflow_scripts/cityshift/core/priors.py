@@ -33,14 +33,14 @@ def em_prior(
     """
     pinned = pinned_shares(pins or {}, p.classes)
     values = np.asarray(p.values, np.float64)
-    estimate = _pin(p.prior, pinned)
+    estimate = pin(p.prior, pinned)
     for _ in range(n_iter):
         ratio = estimate / p.prior
         evidence = np.maximum(values @ ratio, TINY)
-        previous, estimate = estimate, _pin(ratio * ((1 / evidence) @ values), pinned)
+        previous, estimate = estimate, pin(ratio * ((1 / evidence) @ values), pinned)
         if np.abs(estimate - previous).max() < 1e-7:
             break
-    return _pin((1 - shrink) * estimate + shrink * p.prior, pinned)
+    return pin((1 - shrink) * estimate + shrink * p.prior, pinned)
 
 
 def pinned_shares(pins: Mapping[str, float], classes: tuple[str, ...]) -> Floats:
@@ -55,7 +55,8 @@ def pinned_shares(pins: Mapping[str, float], classes: tuple[str, ...]) -> Floats
     return np.array([pins.get(name, np.nan) for name in classes])
 
 
-def _pin(prior: Floats, pinned: Floats) -> Floats:
+def pin(prior: Floats, pinned: Floats) -> Floats:
+    """The `pinned` shares, with the rest divided as in `prior` where they are NaN."""
     free = np.isnan(pinned)
     scale = (1 - np.nansum(pinned)) / max(float(prior[free].sum()), TINY)
     return np.where(free, prior * scale, pinned)

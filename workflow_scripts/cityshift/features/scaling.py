@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from cityshift.core.arrays import Floats
+from cityshift.core.arrays import Floats, row_slices
 
 CLIP = 6.0
+"""In standard deviations: a flag that is set in one row of 40 just reaches it."""
 
 
 def moments(x: Floats) -> tuple[Floats, Floats]:
@@ -13,14 +14,19 @@ def moments(x: Floats) -> tuple[Floats, Floats]:
     count = np.maximum(known.sum(axis=0), 1)
     mean = x.sum(axis=0, where=known, dtype=np.float64) / count
     squares = np.zeros(x.shape[1])
-    for start in range(0, len(x), 8192):  # in pieces, to hold no float64 copy of a large city
-        squares += np.nansum((x[start : start + 8192] - mean) ** 2, axis=0)
-    spread = np.sqrt(squares / count)
-    return mean, np.where(spread > 1e-12 * np.abs(mean), spread, 1.0)
+    for rows in row_slices(len(x), size=8192):
+        squares += np.nansum((x[rows] - mean) ** 2, axis=0)
+    std = np.sqrt(squares / count)
+    return mean, np.where(std > 1e-12 * np.abs(mean), std, 1.0)
 
 
-def standardise(x: Floats, mean: Floats, spread: Floats) -> Floats:
-    """Float32 z-scores, clipped so that one wild value cannot dominate. NaN stays NaN."""
+def standardise(x: Floats, mean: Floats, std: Floats) -> Floats:
+    """Float32 z-scores, clipped. NaN stays NaN."""
     z = (x - mean.astype(x.dtype)).astype(np.float32, copy=False)
-    z /= spread.astype(np.float32)
+    z /= std.astype(np.float32)
     return np.clip(z, -CLIP, CLIP, out=z)
+
+
+def z_scores(x: Floats) -> Floats:
+    """Each column's own z-scores, with a missing value at the mean."""
+    return np.nan_to_num(standardise(x, *moments(x)), copy=False)

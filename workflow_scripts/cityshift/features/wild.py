@@ -5,13 +5,18 @@ import numpy as np
 from cityshift.core.arrays import Floats, Mask, subsample
 from cityshift.core.city import City
 
-SAMPLE = 20_000
+SAMPLE = 8000
 """Rows enough to find a column's bulk."""
 TAIL = 0.02
-"""The share of the rows, at each end, that is no part of the bulk."""
+"""The share of the distinct values, at each end, that is no part of the bulk. A code counts once,
+however many rows hold it."""
+MAX_SHARE = 0.25
+"""More rows than this are a part of the city, however far from the rest."""
 GAP = 10
 """Wild values lie beyond an empty stretch this many times as wide as all nearer values span.
 A heavy tail thins out gradually, and leaves no such gap."""
+MIN_VALUES = 4
+"""A bulk needs two values between the least and the greatest."""
 MAX_NAMED = 10
 """Columns that get a line of their own. One bad row can be wild in hundreds."""
 
@@ -34,9 +39,8 @@ def wild_values(city: City) -> dict[str, int]:
     ):
         if len(rows := np.flatnonzero((column < low) | (column > high))):
             row = rows[np.maximum(low - column[rows], column[rows] - high).argmax()]
-            found[f"wild values in {name}, such as {column[row]:g} at id {city.ids[row]}"] = len(
-                rows
-            )
+            example = f"{column[row]:g} at id {city.ids[row]}"
+            found[f"wild values in {name}, taken as missing, such as {example}"] = len(rows)
     lines = list(found.items())
     if others := lines[MAX_NAMED:]:
         lines[MAX_NAMED:] = [
@@ -50,9 +54,9 @@ def tame_range(x: Floats) -> tuple[Floats, Floats]:
     limits = np.tile([[-np.inf], [np.inf]], x.shape[1])
     least, greatest = np.fmin.reduce(x, initial=np.inf), np.fmax.reduce(x, initial=-np.inf)
     for j, sample in enumerate(x[subsample(len(x), SAMPLE)].T):
-        values = np.sort(sample[~np.isnan(sample)]).astype(float)
+        values = np.unique(sample[~np.isnan(sample)]).astype(float)
         outer = int(np.ceil(TAIL * len(values)))
-        if len(values) <= 2 * outer or values[outer] == values[-1 - outer]:
+        if len(values) < MIN_VALUES:
             continue  # no bulk to measure by: the ones of a rare flag are not wild
         low, high = values[outer], values[-1 - outer]
         if greatest[j] - high > GAP * (high - low):
@@ -66,4 +70,5 @@ def _before_gap(column: Floats, low: float, high: float) -> float:
     """The last value above the bulk, which spans `low` to `high`, before the first wide gap."""
     tail = np.sort(column[column >= high]).astype(float)
     wide: Mask = np.diff(tail) > GAP * (tail[:-1] - low)
+    wide[: max(len(tail) - 1 - int(MAX_SHARE * len(column)), 0)] = False
     return float(tail[wide.argmax()]) if wide.any() else np.inf

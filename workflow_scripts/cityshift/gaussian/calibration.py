@@ -5,13 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from cityshift.core.arrays import Floats, Ints, subsample
+from cityshift.core.priors import pin
 from cityshift.core.probabilities import TINY, normalise, row_sums, softmax
 from cityshift.core.transfer import Shots
 
-INVERSE_TEMPERATURE = 4.5
+INVERSE_TEMPERATURE = 6.0
+"""Before any shot. Scores span about 1, so a sure row gives odds of some hundreds to one."""
 OCTAVES_SD = 0.4
+"""How far, in factors of two, the shots are expected to move it."""
 SAMPLE = 6000
 """Rows enough to estimate class shares."""
+STEPS = 20
 PSEUDO_SHOTS = 3
 """What the prior mean is worth, in shots of each class."""
 ANCHOR_SHOTS = 100
@@ -62,7 +66,25 @@ def towards_target(values: Floats, shares: Floats, shrink: float) -> Floats:
     back most the classes that the probabilities tell apart worst, whose estimates would run away.
     """
     evidence, estimate = values[subsample(len(values), SAMPLE)] / shares, shares
-    for _ in range(20):
-        found = estimate * ((1 / (evidence @ estimate + TINY)) @ evidence) / len(evidence)
-        estimate = (1 - shrink) * found + shrink * shares
+    for _ in range(STEPS):
+        estimate = (1 - shrink) * _mean_probability(evidence, estimate) + shrink * shares
     return normalise(values * (estimate / shares).astype(values.dtype))
+
+
+def with_known_shares(values: Floats, pinned: Floats) -> Floats:
+    """`values`, each class weighted so that its mean is its `pinned` share where that is not NaN.
+
+    This is iterative proportional fitting. The other classes keep their odds among themselves.
+    """
+    sample = values[subsample(len(values), SAMPLE)].astype(float) + TINY
+    free, weights = np.isnan(pinned), np.ones(len(pinned))
+    for _ in range(5 * STEPS):
+        found = _mean_probability(sample, weights)
+        weights *= np.maximum(pin(found, pinned), TINY) / found
+        weights /= weights[free].max() if free.any() else weights.max()
+    return normalise((values + TINY) * weights).astype(values.dtype)
+
+
+def _mean_probability(evidence: Floats, weights: Floats) -> Floats:
+    """(classes,) the mean of the rows of `evidence * weights`, each scaled to sum to one."""
+    return weights * ((1 / (evidence @ weights + TINY)) @ evidence) / len(evidence)

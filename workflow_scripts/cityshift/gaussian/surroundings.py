@@ -5,69 +5,73 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 from scipy.spatial import KDTree
-from scipy.special import ndtri
 
-from cityshift.core.arrays import Floats, Ints, subsample
+from cityshift.core.arrays import Floats, Ints, row_slices, subsample
+from cityshift.features.scales import normal_scores
 from cityshift.features.scaling import moments, standardise
-from cityshift.spatial.neighbours import averager, nearest
+from cityshift.gaussian.embedding import SAMPLE, Describer
+from cityshift.spatial.neighbours import Neighbourhood, averager
 
-SAMPLE = 4000
+NEAR, WIDE = 8, 50
+"""The neighbours that make a street, and an estate."""
 LINKS = 12
+"""The neighbours among which variety is measured, and to which a walk may step."""
+LEAST_VARIETY = 0.1
+"""In standard deviations. Added before the logarithm, so that equal rows do not stand out."""
+CITY_SAMPLE = 400
+CITY_SHARES = (0.01, 0.05, 0.25)
+MAX_EXPONENT = 20
+"""A step across the widest gap stays possible, so that no row is cut off."""
 
 
 @dataclass(frozen=True)
 class Surroundings:
     xy: Floats
     neighbours: Ints
-    """(rows, 50) nearest first."""
-    reach: Floats
-    """(rows, 3) the distances to the 2nd, 8th and 49th neighbours."""
+    """(rows, WIDE) nearest first."""
 
     @classmethod
-    def of(cls, xy: Floats) -> "Surroundings":
-        distances, neighbours = nearest(xy, 50)
-        return cls(xy, neighbours, distances[:, np.minimum([2, 8, 49], distances.shape[1] - 1)])
+    def of(cls, xy: Floats, thinning: float = 1.0) -> "Surroundings":
+        """`thinning` is the share of the rows that may be neighbours of others."""
+        return cls(xy, Neighbourhood(thinning).of(xy, WIDE)[1])
 
-    def mean(self, x: Floats, k: int) -> Floats:
-        return averager(self.neighbours[:, :k]) @ x
+    def mean(self, x: Floats, k: int, rows: Ints | slice = slice(None)) -> Floats:
+        """For each of `rows`, the mean of `x` over its `k` nearest rows."""
+        return averager(self.neighbours[rows, :k], len(x)) @ x
 
-    def variety(self, z: Floats) -> Floats:
+    def variety(self, z: Floats) -> Describer:
         """How much each column varies nearby: an estate is uniform, an old street is not."""
-        variance = self.mean(z * z, LINKS) - self.mean(z, LINKS) ** 2
-        return z_scores(np.log(np.sqrt(variance.clip(0)) + 0.1))
+        squares = z * z
 
-    def density(self, rows: Ints) -> Floats:
-        """(rows, 6) `reach`, and how far one must go to meet 1%, 5% and 25% of the city."""
-        sample = self.xy[subsample(len(self.xy), 400)]
-        ranks = [max(2, len(sample) // part) for part in (100, 20, 4)]
-        far = KDTree(sample).query(self.xy[rows], ranks)[0]
-        # Rounded, so that equal distances on a grid tie.
-        return normal_scores(np.hstack([self.reach[rows], far]).astype(np.float32).round(2))
+        def logarithm(rows: Ints | slice) -> Floats:
+            variance = self.mean(squares, LINKS, rows) - self.mean(z, LINKS, rows) ** 2
+            return np.log(np.sqrt(variance.clip(0)) + LEAST_VARIETY)
+
+        usual = moments(logarithm(subsample(len(z), SAMPLE)))
+        return lambda rows: standardise(logarithm(rows), *usual)
+
+    def density(self) -> Floats:
+        """(rows, 6) how far one must go to meet 2, 8 and 49 rows, and CITY_SHARES of the city."""
+        tree = KDTree(self.xy[subsample(len(self.xy), CITY_SAMPLE)])
+        ranks = [min(max(2, int(tree.n * share)), tree.n) for share in CITY_SHARES]
+        near = np.minimum([2, NEAR, WIDE - 1], self.neighbours.shape[1] - 1)
+        distances = np.empty((len(self.xy), len(near) + len(ranks)), np.float32)
+        for rows in row_slices(len(self.xy)):
+            steps = self.xy[self.neighbours[rows, near]] - self.xy[rows, None]
+            far = tree.query(self.xy[rows], ranks)[0]
+            distances[rows] = np.hstack([np.hypot(steps[..., 0], steps[..., 1]), far])
+        return normal_scores(distances.round(2))  # rounded, so that equal distances on a grid tie
 
     def walk(self, embedding: Floats) -> sparse.csr_array:
         """A step of a random walk between neighbours that is slow to cross an edge in features."""
-        links = self.neighbours[:, :LINKS]
-        gaps = np.column_stack([((embedding - embedding[to]) ** 2).sum(axis=1) for to in links.T])
-        steps = averager(links.copy())
-        steps.data = np.exp(-np.minimum(gaps / (float(np.median(gaps)) or 1.0), 20)).ravel()
+        links = self.neighbours[:, :LINKS].copy()
+        gaps = np.empty(links.shape, np.float32)
+        for rows in row_slices(len(links), size=1024):
+            differences = embedding[links[rows]] - embedding[rows, None]
+            gaps[rows] = np.einsum("ijk,ijk->ij", differences, differences)
+        steps = averager(links)
+        gaps /= float(np.median(gaps)) or 1.0
+        steps.data = np.exp(-np.minimum(gaps, MAX_EXPONENT)).ravel()
         steps = steps + steps.T
-        return sparse.diags_array(1 / steps.sum(axis=1)) @ steps
-
-
-def z_scores(x: Floats) -> Floats:
-    """Within the city, with a missing value at the mean."""
-    return np.nan_to_num(standardise(x, *moments(x)), copy=False)
-
-
-def normal_scores(x: Floats) -> Floats:
-    """Z-scores of each column's ranks mapped to a normal distribution. Ties stay tied."""
-    scores = np.zeros(x.shape, np.float32, order="F")
-    for column, sample in enumerate(x[subsample(len(x), SAMPLE)].T):
-        values, counts = np.unique(sample[np.isfinite(sample)], return_counts=True)
-        if len(values) > 1:
-            levels = ndtri((counts.cumsum() - counts / 2) / counts.sum())
-            levels = standardise(levels[:, None], *moments(levels.repeat(counts)[:, None]))[:, 0]
-            step = 1 + len(values) // 500  # a short table is searched faster
-            knots = np.unique(np.r_[0 : len(values) : step, len(values) - 1])
-            scores[:, column] = np.nan_to_num(np.interp(x[:, column], values[knots], levels[knots]))
-    return scores
+        steps.data /= np.repeat(steps.sum(axis=1), np.diff(steps.indptr))
+        return steps

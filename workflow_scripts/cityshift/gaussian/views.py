@@ -1,102 +1,152 @@
 """The descriptions of the target's rows that the kernel of `cityshift` compares."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from functools import partial
 
 import numpy as np
 from scipy.special import ndtr
 
-from cityshift.core.arrays import Floats, Ints, subsample
-from cityshift.core.city import City
+from cityshift.core.arrays import Floats, Ints, row_slices, subsample
 from cityshift.core.priors import logit_adjust
 from cityshift.core.transfer import Context, Transfer
-from cityshift.gaussian.embedding import components, positions, unit
-from cityshift.gaussian.surroundings import Surroundings, normal_scores, z_scores
+from cityshift.features.scaling import moments, standardise
+from cityshift.gaussian.embedding import SAMPLE, Describer, components, for_all, positions
+from cityshift.gaussian.profile import LEADING, Profile
+from cityshift.gaussian.surroundings import NEAR, WIDE, Surroundings
 from cityshift.models.discriminant import fit_discriminant
+from cityshift.spatial.neighbours import Neighbourhood, matched_neighbourhoods
 
 MAX_COLUMNS = 192
-SOURCE_ROWS = 60_000
+SOURCE_ROWS = 30_000
 """Rows enough to fit a linear model to."""
-LEADING = 32
-"""The columns, by the source model's gain, whose surroundings are described as well."""
-CURVED = 48
-TRUST = 0.55
+RIDGES = (0.02, 1.5)
+"""One discriminant uses the contrasts between correlated columns, which are telling but often
+differ between cities. The other hardly does, and is near to a comparison of class means."""
+TRUST = 0.7
 """The prior mean is this share of the source models' centred probabilities."""
+GAIN_POWER = 0.25
+"""Columns are weighted by this power of their gain: the source's favourites may fail elsewhere."""
+OWN_COMPONENTS, VARIETY_COMPONENTS = 64, 10
+WHITENING = 0.25
+"""Halfway to equal variances, so that one strong direction does not decide all distances."""
+WALKS = (2, 10)
+"""The steps of the short and the long walk."""
+SETTING_WEIGHTS = (0.35, 0.42)
+"""The lengths of variety and density beside the features' 1: a tenth and a seventh of the whole
+variance, enough to part rows that are otherwise alike. Chosen on the development tasks."""
+CURVED, WAVES = 48, 4
+"""The columns that get a smooth function, and the cosines that make up each."""
 
 
 def describe(transfer: Transfer, without: Collection[str]) -> Context:
     """The views `mean`, `belief`, `features`, `curves` and `xy`, each (target rows, ...)."""
-    width = transfer.target.features.shape[1]
+    n_rows, width = transfer.target.features.shape
     # Alignment appends whole blocks of neighbour means, whose gain belongs to their column.
     totals = np.bincount(np.arange(len(transfer.importance)) % width, transfer.importance)
     columns = np.argsort(-totals, kind="stable")[:MAX_COLUMNS]
     gain = totals[columns].astype(np.float32)
-    belief: Floats = logit_adjust(transfer.predicted, tau=1).values.astype(np.float32)
-    n_rows, n_classes = belief.shape
+    belief, target = _belief(transfer, columns, without)
 
-    target = _Profile.of(transfer.target, columns, np.arange(n_rows), without)
-    if transfer.has_source and "discriminant" not in without:
-        rows = subsample(len(transfer.source_labels), SOURCE_ROWS)
-        source = _Profile.of(transfer.source, columns, rows, without).inputs
-        model = fit_discriminant(source, transfer.source_labels[rows], n_classes)
-        belief = (belief + model(target.inputs)) / 2
-    belief -= np.float32(1 / n_classes)
-    around, setting, curves = target.around, target.setting, _curves(target.inputs, gain)
-    del target  # its inputs are the largest array here
+    usual = moments(target.own(subsample(n_rows, SAMPLE)))
+    around, own, setting = target.around, target.own, target.setting
 
-    own = components(z_scores(transfer.target.features[:, columns]) * gain**0.25, 64, whitening=0)
+    def z_scores(rows: Ints | slice) -> Floats:
+        return standardise(own(rows), *usual)
+
+    def with_means(rows: Ints | slice) -> Floats:
+        return np.hstack([belief[rows], *(around.mean(belief, k, rows) for k in (NEAR, WIDE))])
+
+    extras = _setting(setting, gain, n_rows)
+    del target, setting  # they hold the leading columns twice over
     return {
         "mean": TRUST * belief,
-        "belief": np.hstack([belief, around.mean(belief, 8), around.mean(belief, 50)]),
-        "features": _embedding(around, own, gain, setting, without),
-        "curves": curves,
+        "features": _embedding(around, z_scores, gain, extras, without),
+        "belief": for_all(with_means, n_rows),
+        "curves": for_all(components(partial(_waves, z_scores, gain), n_rows), n_rows),
         "xy": positions(transfer.target.xy),
     }
 
 
-@dataclass(frozen=True)
-class _Profile:
-    """Some rows of one city, in terms that mean the same in any city."""
+def _belief(transfer: Transfer, columns: Ints, without: Collection[str]) -> tuple[Floats, Profile]:
+    """The source models' centred probabilities for the target, and its profile."""
+    reference = transfer.source_aligned if transfer.has_source else transfer.target_aligned
+    usual = moments(reference[subsample(len(reference), SAMPLE)][:, columns])
+    profile = partial(
+        Profile.of, columns=columns, usual=usual, setting="surroundings" not in without
+    )
+    belief: Floats = logit_adjust(transfer.predicted, tau=1).values.astype(np.float32)
+    xy, centre = transfer.target.xy, np.float32(1 / belief.shape[1])
+    if not transfer.has_source or "discriminant" in without:
+        return belief - centre, profile(transfer.target_aligned, xy, neighbourhood=Neighbourhood())
 
-    around: Surroundings
-    setting: list[Floats]
-    """Variety and density, unless they are left out."""
-    inputs: Floats
-    """The columns' normal scores, then the leading ones' neighbour means, then `setting`."""
+    model = _source_discriminant(transfer, profile)
+    around = matched_neighbourhoods(transfer.source.xy, xy)[1]
+    target = profile(transfer.target_aligned, xy, neighbourhood=around)
+    linear = for_all(lambda rows: model(target.inputs(rows)), len(xy))
+    return (belief + len(RIDGES) * linear) / (1 + len(RIDGES)) - centre, target
 
-    @classmethod
-    def of(cls, city: City, columns: Ints, rows: Ints, without: Collection[str]) -> "_Profile":
-        around = Surroundings.of(city.xy)
-        leading = normal_scores(city.features[:, columns[:LEADING]])
-        rest = normal_scores(city.features[np.ix_(rows, columns[LEADING:])])
-        means = [z_scores(around.mean(leading, k)[rows]) for k in (8, 50)]
-        setting = []
-        if "surroundings" not in without:
-            setting = [around.variety(leading)[rows], around.density(rows)]
-        return cls(around, setting, np.hstack([leading[rows], rest, *means, *setting]))
+
+def _source_discriminant(
+    transfer: Transfer, profile: Callable[..., Profile]
+) -> Callable[[Floats], Floats]:
+    source, inputs, labels = transfer.source, [], []
+    for city in source.by_city:
+        xy = source.xy[city]
+        around = matched_neighbourhoods(xy, transfer.target.xy)[0]
+        rows = subsample(len(xy), max(SOURCE_ROWS * len(xy) // len(source.xy), 1))
+        inputs.append(profile(transfer.source_aligned[city], xy, neighbourhood=around).inputs(rows))
+        labels.append(transfer.source_labels[city][rows])
+    n_classes = len(transfer.predicted.classes)
+    return fit_discriminant(np.vstack(inputs), np.concatenate(labels), n_classes, RIDGES)
+
+
+def _setting(setting: list[Describer], gain: Floats, n_rows: int) -> Floats:
+    """The columns that variety and density add to the embedding."""
+    if not setting:
+        return np.zeros((n_rows, 0), np.float32)
+    variety, density = setting
+    weight = gain[:LEADING] ** GAIN_POWER
+    parts = (
+        components(lambda rows: variety(rows) * weight, n_rows, VARIETY_COMPONENTS),
+        components(density, n_rows),
+    )
+    return np.hstack([w * for_all(p, n_rows) for w, p in zip(SETTING_WEIGHTS, parts, strict=True)])
 
 
 def _embedding(
-    around: Surroundings, own: Floats, gain: Floats, setting: list[Floats], without: Collection[str]
+    around: Surroundings,
+    z_scores: Describer,
+    gain: Floats,
+    extras: Floats,
+    without: Collection[str],
 ) -> Floats:
     """Each row beside its means over short and long walks, which stay within a like area."""
-    scales = [own]
-    if "diffusion" not in without:
-        walk = around.walk(components(own))
-        for steps in (2, 8):
-            scales.append(scales[-1])
-            for _ in range(steps):
-                scales[-1] = walk @ scales[-1]
-    parts = [components(np.hstack(scales))]
-    if setting:
-        variety, density = setting
-        parts += [0.35 * components(variety * gain[:LEADING] ** 0.25, 10, 0), 0.42 * unit(density)]
-    return unit(np.hstack(parts))
+    n_rows, weight = len(extras), gain**GAIN_POWER
+    own = for_all(components(lambda rows: z_scores(rows) * weight, n_rows, OWN_COMPONENTS), n_rows)
+    scales = [own] if "diffusion" in without else [own, *_walked(around, own)]
+    joined = components(
+        lambda rows: np.hstack([scale[rows] for scale in scales]), n_rows, whitening=WHITENING
+    )
+    result = for_all(lambda rows: np.hstack([joined(rows), extras[rows]]), n_rows)
+    result /= np.sqrt(np.einsum("ij,ij->i", result, result).mean(dtype=np.float64)) or 1.0
+    return result
 
 
-def _curves(inputs: Floats, gain: Floats) -> Floats:
+def _walked(around: Surroundings, own: Floats) -> list[Floats]:
+    """The means of `own` over each of the WALKS."""
+    n_rows = len(own)
+    walk = around.walk(for_all(components(own.__getitem__, n_rows, whitening=WHITENING), n_rows))
+    means = {steps: np.empty_like(own) for steps in WALKS}
+    for columns in row_slices(own.shape[1], size=16):
+        x = own[:, columns]
+        for step in range(1, max(WALKS) + 1):
+            x = walk @ x
+            if step in means:
+                means[step][:, columns] = x
+    return list(means.values())
+
+
+def _waves(z_scores: Describer, gain: Floats, rows: Ints | slice) -> Floats:
     """A basis whose linear combinations are sums of smooth functions of single columns."""
-    gain = gain[:CURVED]
-    angle = np.float32(np.pi) * ndtr(inputs[:, : len(gain)])
-    waves = np.hstack([np.cos(k * angle) * np.sqrt(gain / k) for k in range(1, 5)])
-    return components(waves, whitening=0)
+    angle = np.float32(np.pi) * ndtr(z_scores(rows)[:, :CURVED])
+    return np.hstack([np.cos(k * angle) * np.sqrt(gain[:CURVED] / k) for k in range(1, WAVES + 1)])

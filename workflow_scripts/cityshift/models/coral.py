@@ -36,10 +36,10 @@ def refit_towards(
 
 def recolour(x: Floats, like: Floats) -> Floats:
     """`x` with the mean and, up to a ridge, the covariance of `like`. NaN stays NaN."""
-    (mean, spread), like_mean = moments(x), moments(like)[0]
-    own, other = np.nan_to_num((x - mean) / spread), np.nan_to_num((like - like_mean) / spread)
+    (mean, std), like_mean = moments(x), moments(like)[0]
+    own, other = np.nan_to_num((x - mean) / std), np.nan_to_num((like - like_mean) / std)
     moved = own @ (_covariance_power(own, -0.5) @ _covariance_power(other, 0.5))
-    return np.where(np.isnan(x), np.nan, moved * spread + like_mean)
+    return np.where(np.isnan(x), np.nan, moved * std + like_mean)
 
 
 def _covariance_power(centred: Floats, power: float) -> Floats:
