@@ -1,5 +1,7 @@
 """The numerical core against independently computed answers."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -165,7 +167,8 @@ def test_protocol(golden, study):
     city = City(np.arange(300), np.zeros((300, 2)), x, tuple("abcd"))
     flat = Probabilities(np.full((300, 4), 0.25), uniform(4), CLASSES)
     transfer = Transfer(city, city, x, x, np.zeros(300, int), flat, uniform(4))
-    given = cityshift.Study(transfer, study.regimes, np.arange(300) // 10, 0.0)
+    legend = Labels(np.zeros(0, int), CLASSES)
+    given = replace(study, transfer=transfer, blocks=np.arange(300) // 10, legend=legend)
 
     def class_means(source, labels, target, shots, shot_labels):
         means = np.array([shots[shot_labels == k].mean(axis=0) for k in range(4)])

@@ -11,6 +11,14 @@ from cityshift.spatial.folds import Fold
 Fit = Callable[[Floats, Ints], Callable[[Floats], Floats]]
 """Training rows and their labels, to a function from rows to (rows, classes) scores."""
 
+ENOUGH_ROWS = 20_000
+"""Test rows that put the standard error of a score under .005, if they are drawn at random."""
+
+
+def is_needed(scheme: str, index: int, fold: Fold) -> bool:
+    """Whether a fold is worth its fit. Blocks differ, so all count, but random folds are alike."""
+    return scheme != "random" or index < 2 or index * int(fold.test.sum()) < ENOUGH_ROWS
+
 
 def cross_validate(fit: Fit, x: Floats, labels: Ints, folds: Iterable[Fold]) -> Ints:
     """A confusion matrix for each fold."""

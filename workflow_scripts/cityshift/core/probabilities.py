@@ -7,6 +7,8 @@ import numpy as np
 from cityshift.core.arrays import Floats
 
 TINY = 1e-12
+STEP = np.float32(2**-12)
+"""The resolution at which an adapter's probabilities are kept."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,20 @@ def softmax(scores: Floats) -> Floats:
     by_class = np.ascontiguousarray(scores.T)  # reductions along a short last axis are slow
     weights = np.exp(by_class - by_class.max(axis=0))
     return np.ascontiguousarray((weights / weights.sum(axis=0)).T)
+
+
+def shortened(values: Floats) -> Floats:
+    """Float32 probabilities with few enough digits to take half the space on disk.
+
+    Each is cut down to a multiple of STEP or, below that, to a power of two. What is cut goes to
+    the row's most probable class, which therefore stays the same.
+    """
+    by_class = np.array(values.T, np.float32, order="C")  # reductions along a short axis are slow
+    is_top = by_class == by_class.max(axis=0)
+    exponent_only = (by_class.view(np.uint32) & np.uint32(0x7F80_0000)).view(np.float32)
+    rest = np.maximum(np.floor(by_class / STEP) * STEP, exponent_only) * ~is_top
+    top = (1 - rest.sum(axis=0)) / is_top.sum(axis=0, dtype=np.float32)
+    return np.ascontiguousarray((rest + top * is_top).T)
 
 
 def log(values: Floats) -> Floats:

@@ -12,6 +12,9 @@ from cityshift.core.probabilities import TINY, uniform
 from cityshift.models import Model
 
 REPEATABLE = {"deterministic": True, "force_col_wise": True, "num_threads": 1, "verbose": -1}
+LARGE_CELLS = 5_000_000
+QUANTISED = {"use_quantized_grad": True, "num_grad_quant_bins": 16}
+"""For a large table (Shi et al. 2022): a third faster, and it moves scores less than the seed."""
 
 
 def fit_boosted(
@@ -38,6 +41,7 @@ def fit_boosted(
         "lambda_l2": 5.0,
         "seed": seed,
     }
+    params |= QUANTISED if x.size >= LARGE_CELLS else {}
     data = lgb.Dataset(x, labels, weight=shot_weights(labels, uniform(n_classes)))
     booster = lgb.train(params, data, rounds)
     gain = booster.feature_importance("gain") + TINY

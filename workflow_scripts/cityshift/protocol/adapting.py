@@ -8,7 +8,7 @@ import numpy as np
 
 from cityshift.config.plugins import adapter_parts, pick_options
 from cityshift.core.arrays import read_only
-from cityshift.core.probabilities import Probabilities
+from cityshift.core.probabilities import Probabilities, shortened
 from cityshift.core.transfer import Context, Shots, Transfer
 from cityshift.protocol.draws import Draw
 
@@ -28,13 +28,13 @@ class Adapter:
         return self.code.prepare(transfer, **pick_options(self.code.prepare, self.settings))
 
     def adapt(self, context: Context, shots: Shots) -> Probabilities | None:
-        """Float32 probabilities, as they are stored; None if it needs shots and has none."""
+        """Probabilities as they are stored; None if it needs shots and has none."""
         if not len(shots.rows) and getattr(self.code, "NEEDS_SHOTS", False):
             return None
         frozen = {name: read_only(np.asarray(array)) for name, array in context.items()}
         shots = Shots(read_only(shots.rows), read_only(shots.labels), shots.classes)
         p = self.code.adapt(frozen, shots, **pick_options(self.code.adapt, self.settings))
-        return Probabilities(np.ascontiguousarray(p.values, np.float32), p.prior, p.classes)
+        return Probabilities(shortened(p.values), p.prior, p.classes)
 
     def answer(self, context: Context, draw: Draw) -> Probabilities | None:
         """As `adapt`, but None too for a draw that has nothing to score."""
