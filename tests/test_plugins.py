@@ -92,9 +92,7 @@ def test_an_adapter_may_be_named_within_its_file(study, tmp_path, name):
     adapter, expected = Adapter.named(resolved.adapters["own"]), study.transfer.predicted
     shots = Shots(np.arange(3), np.arange(3), expected.classes)
     values = adapter.adapt(adapter.prepare(study.transfer), shots).values
-    assert np.allclose(
-        values, [0.5, 0.25, 0.25] if name == "create" else expected.values, atol=5e-4
-    )
+    assert np.allclose(values, [0.5, 0.25, 0.25] if name == "create" else expected.values)
 
 
 def test_a_function_that_breaks_the_contract_is_refused_before_any_job(tmp_path):

@@ -12,6 +12,9 @@ from cityshift.core.probabilities import Probabilities, shortened
 from cityshift.core.transfer import Context, Shots, Transfer
 from cityshift.protocol.draws import Draw
 
+LARGE_ROWS = 20_000
+"""From here on, shards fill the disk, and the odd near tie that fewer digits tip moves no score."""
+
 
 @dataclass(frozen=True)
 class Adapter:
@@ -34,7 +37,9 @@ class Adapter:
         frozen = {name: read_only(np.asarray(array)) for name, array in context.items()}
         shots = Shots(read_only(shots.rows), read_only(shots.labels), shots.classes)
         p = self.code.adapt(frozen, shots, **pick_options(self.code.adapt, self.settings))
-        return Probabilities(shortened(p.values), p.prior, p.classes)
+        is_large = len(p.values) >= LARGE_ROWS
+        values = shortened(p.values) if is_large else np.ascontiguousarray(p.values, np.float32)
+        return Probabilities(values, p.prior, p.classes)
 
     def answer(self, context: Context, draw: Draw) -> Probabilities | None:
         """As `adapt`, but None too for a draw that has nothing to score."""
