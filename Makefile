@@ -44,9 +44,10 @@ test-slurm: .venv-slurm/installed
 		--editable '.[slurm,cluster]' pytest
 	touch $@
 
+# It downloads one public task; MIRROR=URL names another server for it.
 bench: install
 	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/landsat_features.py
+	$(BIN)/python benchmarks/speed_of_maps.py
 
 # Needs uv. Resolves for every Python from 3.11 on.
 lock:

@@ -1,17 +1,18 @@
-"""Time every feature through Snakemake and the Python API, beside baselines from the same run.
+"""The speed goals, each beside a baseline from the same run. docs/speed.md holds the table.
 
-    python benchmarks/speed.py [--sizes 0.1 1] [--only run edits variants mapping api cores]
+    python benchmarks/speed.py [--only full variants mapping released tenfold] [--mirror URL]
 
-The cities are simulated, from a seed that nothing was tuned on. Size 1 is that of the real files.
-Run it on an otherwise idle machine.
+The cities are simulated, from a seed that nothing was tuned on, but for the public task Maipo,
+which is downloaded. Run it on an otherwise idle machine.
 """
 
 import argparse
+import os
 import shutil
-import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -22,172 +23,169 @@ import cityshift
 from cityshift.api.settings import configured
 from cityshift.report.markdown import markdown_table
 from plain_loop import plain_loop
-from timing import Cost, cpu_of, import_seconds, longest_chain, measure, reference_fit, run
+from timing import ROOT, Cost, checkout, cpu_of, reference_fit, run
 
 Rows = Iterator[tuple[str, str, str]]
-"""What was measured, the figure, and the figure against its baseline."""
+"""The work, what was measured, and the goal."""
+RELEASED = "a688bda"
 SEED = 2027
 DEFAULTS = configured()
 PLAIN_REPEATS = 2
 """The plain loop runs this many repeats of each n, and its time is scaled to all of them."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Bench:
-    """A folder after one whole run, and what that run cost."""
+    """A folder for the runs, and what several parts of the benchmark share."""
 
     folder: Path
-    config: dict[str, Any]
-    whole: Cost
-    imports: float
-    reference: float
+    mirror: str | None
+
+    @cached_property
+    def reference(self) -> float:
+        return min(reference_fit() for _ in range(2))
+
+    @cached_property
+    def released(self) -> Path:
+        return checkout(RELEASED, self.folder / "released")
+
+    @cached_property
+    def whole(self) -> Cost:
+        """The default run at the challenge's size, whose results stay in `full`."""
+        return run(self.folder / "full", self.config(1))
 
     @property
     def results(self) -> Path:
-        return self.folder / "results/simulated_bench"
+        """Those of the whole run, which is made now if no part has needed it yet."""
+        assert self.whole
+        return self.folder / "full/results/simulated_bench"
 
-    def run(self, *targets: str, cores: int = 2, **changes: Any) -> Cost:
-        return run(self.folder, self.config | changes, *targets, cores=cores)
-
-    def clear(self, *stages: str) -> None:
-        for stage in stages:
-            shutil.rmtree(self.results / stage, ignore_errors=True)
-
-
-def start(folder: Path, size: float, reference: float) -> Bench:
-    simulation = {"size": size, "seed": SEED}
-    dataset = {"format": "landsat", "simulate": simulation, "block_m": 2000 if size > 0.5 else 1000}
-    config = {"dataset": "simulated_bench", "datasets": {"simulated_bench": dataset}}
-    folder.mkdir(parents=True)
-    run(folder, config, *(f"results/simulated_bench/raw/{c}.parquet" for c in ("source", "target")))
-    shutil.rmtree(folder / "logs")
-    whole = run(folder, config, env={"PYTHONPROFILEIMPORTTIME": "1"})
-    return Bench(folder, config, whole, import_seconds(folder), reference)
+    def config(self, size: float, **more: Any) -> dict[str, Any]:
+        """A data set of two raw files, which are simulated first and outside any timing."""
+        simulation = {"format": "landsat", "simulate": {"size": size, "seed": SEED}}
+        cities, folder = ("source", "target"), self.folder / f"raw{size}"
+        raw = {city: f"results/raw/raw/{city}.parquet" for city in cities}
+        run(folder, {"dataset": "raw", "datasets": {"raw": simulation}}, *raw.values())
+        files = {city: {"path": str(folder / path)} for city, path in raw.items()}
+        dataset = {"format": "landsat", **files, "block_m": 2000, **more}
+        return {"dataset": "simulated_bench", "datasets": {"simulated_bench": dataset}}
 
 
-def whole_run(bench: Bench) -> Rows:
-    whole, (chain, work) = bench.whole, longest_chain(bench.folder)
+def full(bench: Bench) -> Rows:
+    whole, config = bench.whole, bench.config(1)
     stored = sum(path.stat().st_size for path in bench.results.rglob("*") if path.is_file())
-    yield (
-        "whole run, raw files to report",
-        f"{whole.cpu:.0f} s",
-        f"{whole.cpu / bench.reference:.0f} reference fits",
-    )
-    yield "- wall time on 2 cores", f"{whole.wall:.0f} s", f"{whole.cpu / whole.wall / 2:.0%} busy"
-    yield (
-        "- start-up and imports",
-        f"{bench.imports:.0f} s",
-        f"{bench.imports / whole.cpu:.0%} of the CPU",
-    )
-    yield "- longest chain of jobs", f"{chain:.0f} s", f"1/{work / chain:.1f} of the work"
-    yield "- memory", f"{whole.peak_gb:.1f} GB", f"largest job {whole.job_gb:.1f} GB"
-    yield "- results on disk", f"{stored / 1e9:.2f} GB", ""
-
-
-def edits(bench: Bench) -> Rows:
-    empty = bench.folder / "empty"
-    empty.mkdir()
-    (empty / "Snakefile").write_text("rule all:\n    input: []\n")
-    bare = min(measure([sys.executable, "-m", "snakemake", "-c1"], empty).cpu for _ in range(3))
-    idle = min(bench.run().cpu for _ in range(3))
-    yield "nothing to do", f"{idle:.1f} s", f"{idle / bare:.1f} × an empty workflow"
-    edit = bench.run("summary", strategies={"tau0.5_then_plugin": {"tau": 0.6}}).cpu
-    yield (
-        "edit a strategy, make summary",
-        f"{edit:.1f} s",
-        f"{edit / bench.whole.cpu:.1%} of the run",
-    )
-    bench.run("summary")
+    fits = f"{whole.cpu / bench.reference:.1f} reference fits ({whole.cpu:.0f} s, {whole.wall:.0f} s wall)"
+    yield "Full size, from raw files to the report", fits, "25"
+    yield "Snakemake's own share of that CPU", f"{whole.own_cpu / whole.cpu:.1%}", "5%"
+    yield "`results/` at full size", f"{stored / 1e9:.2f} GB", "0.4 GB"
+    yield "Nothing to do", f"{run(bench.folder / 'full', config).cpu:.1f} s", ""
+    edit = {"strategies": {"tau0.5_then_plugin": {"tau": 0.6}}}
+    cost = run(bench.folder / "full", config | edit, "summary")
+    yield "Edit a strategy, and make `summary`", f"{cost.cpu:.1f} s", ""
 
 
 def variants(bench: Bench) -> Rows:
     """Five n and twenty repeats on the official split, smoothed, from a fitted source model."""
-    protocol, plain = DEFAULTS.protocol, {}
-    for adapter in ("recalibrate", "ensemble"):
-        once = cpu_of(plain_loop, bench.results, adapter, protocol.shots[:1], 1)[0]
-        more, score = cpu_of(plain_loop, bench.results, adapter, protocol.shots, PLAIN_REPEATS)
+    config, protocol, results = bench.config(1), DEFAULTS.protocol, bench.results
+
+    def plain(adapter: str) -> float:
+        once = cpu_of(plain_loop, results, adapter, protocol.shots[:1], 1)[0]
+        more = cpu_of(plain_loop, results, adapter, protocol.shots, PLAIN_REPEATS)[0]
         each = (more - once) / (len(protocol.shots) * PLAIN_REPEATS - 1)
-        plain[adapter] = once + each * (len(protocol.shots) * protocol.repeats - 1)
-        yield f"{adapter}, plain loop", f"{plain[adapter]:.0f} s", f"macro F1 {score:.3f}"
+        return once + each * (len(protocol.shots) * protocol.repeats - 1)
 
-    def through_python(adapter: str) -> float:
-        study, labels = cityshift.load_study(bench.results)
-        table = cityshift.evaluate_protocol(study, labels, adapter, smoothing={}, progress=False)
-        return table["macro_f1"][table["n"] > 0].mean()
+    def through_python(adapter: str) -> None:
+        study, labels = cityshift.load_study(results)
+        cityshift.evaluate_protocol(study, labels, adapter, smoothing={}, progress=False)
 
-    for adapter, baseline in (("recalibrate", "recalibrate"), ("cityshift", "ensemble")):
-        against = f"× faster than plain {baseline}"
-        cpu, score = cpu_of(through_python, adapter)
-        yield (
-            f"{adapter}, Python API",
-            f"{cpu:.1f} s",
-            f"{plain[baseline] / cpu:.0f} {against}; macro F1 {score:.3f}",
-        )
+    for adapter, baseline, goal in (
+        ("recalibrate",) * 2 + ("10×",),
+        ("cityshift", "ensemble", "6×"),
+    ):
+        seconds = plain(baseline)
         methods = dict.fromkeys(DEFAULTS.methods) | {adapter: {"adapter": adapter, "smoothing": {}}}
-        for case, shared in ((", Snakemake", ["draws"]), (", Snakemake, draws at hand", [])):
-            bench.clear(*shared, f"contexts/{adapter}", f"fewshot/{adapter}", f"scores/{adapter}")
-            cpu = bench.run("summary", methods=methods, protocol={"splits": ["official"]}).cpu
-            yield adapter + case, f"{cpu:.1f} s", f"{plain[baseline] / cpu:.1f} {against}"
+        changes = {"methods": methods, "protocol": {"splits": ["official"]}}
+        costs = {}
+        for case, shared in (("through Snakemake", ["draws"]), ("with the draws at hand", [])):
+            for stage in (
+                *shared,
+                f"contexts/{adapter}",
+                f"fewshot/{adapter}",
+                f"scores/{adapter}",
+            ):
+                shutil.rmtree(results / stage, ignore_errors=True)
+            costs[case] = run(bench.folder / "full", config | changes, "summary").cpu
+        costs["in Python"] = cpu_of(through_python, adapter)[0]
+        for case, cpu in costs.items():
+            work = f"A `{adapter}` variant {case}, against the plain `{baseline}`"
+            figure = f"{seconds / cpu:.1f}× ({cpu:.1f} s against {seconds:.0f} s)"
+            yield work, figure, goal * (case == "through Snakemake")
 
 
 def mapping(bench: Bench) -> Rows:
     study, labels = cityshift.load_study(bench.results)
     table = pd.DataFrame({"id": study.transfer.target.ids, "label": labels})
-    table.sample(200, random_state=SEED).to_csv(bench.folder / "labels.csv", index=False)
-    datasets = {name: d | {"labels": "labels.csv"} for name, d in bench.config["datasets"].items()}
-    for target in ("predict", "suggest"):
-        yield f"{target} from 200 labels", f"{bench.run(target, datasets=datasets).cpu:.1f} s", ""
-    yield "crops", f"{bench.run('crops').cpu:.1f} s", ""
+    rounds = [str(bench.folder / f"round{k}.csv") for k in range(2)]
+    for k, path in enumerate(rounds):
+        table.sample(200, random_state=SEED)[150 * k : 150 + 50 * k].to_csv(path, index=False)
+
+    def first_and_next(name: str, clone: Path) -> list[float]:
+        configs = [bench.config(1, labels=rounds[: k + 1]) for k in range(2)]
+        return [run(bench.folder / name, c, "predict", "suggest", clone=clone).cpu for c in configs]
+
+    first, again = first_and_next("map", ROOT)
+    fits = f"{first / bench.reference:.1f} reference fits ({first:.0f} s)"
+    yield "Full size, from raw files to the first map and suggestions", fits, "6"
+    before = first_and_next("map_released", bench.released)[1]
+    goal = f"The released {before:.1f} s without it"
+    yield "A labelling round (`predict suggest`, with its report)", f"{again:.1f} s", goal
 
 
-def api(bench: Bench) -> Rows:
-    transfer = cityshift.load_study(bench.results)[0].transfer
-    source, target = transfer.source, transfer.target
-    cities = source.features, transfer.source_labels, source.xy, target.features, target.xy
-    plain = {"alignment": {"neighbours": []}}
-    cpu, study = cpu_of(cityshift.fit_study, *cities, config=plain, progress=False)
-    yield "fit_study", f"{cpu:.1f} s", f"{cpu / bench.reference:.1f} reference fits"
-    yield "shift_harness", f"{cpu_of(cityshift.shift_harness, study, progress=False)[0]:.1f} s", ""
+def released(bench: Bench) -> Rows:
+    """Default runs on small cities, side by side with the released commit."""
+    files = {city: f"results/public_maipo/raw/{city}.parquet" for city in ("source", "target")}
+    public = {"dataset": "public_maipo", "mirror": bench.mirror}
+    run(bench.folder / "public", public, *files.values())
+    maipo: dict[str, Any] = {
+        k: {"path": str(bench.folder / "public" / v)} for k, v in files.items()
+    }
+    maipo |= {"format": "table", "columns": {"ignore": ["field"]}, "block_m": 3000}
+    configs = {
+        "`make run`, without the install": {
+            "datasets": {"simulated": {"simulate": {"seed": SEED}}}
+        },
+        "Maipo, default config": {"dataset": "maipo", "datasets": {"maipo": maipo}},
+    }
+    for k, (work, config) in enumerate(configs.items()):
+        now = run(bench.folder / f"now{k}", config, cores=16).cpu
+        before = run(bench.folder / f"before{k}", config, cores=16, clone=bench.released).cpu
+        figure = f"{now / before:.2f} of the released ({now:.0f} s against {before:.0f} s)"
+        yield work, figure, "0.5"
 
 
-def cores(bench: Bench) -> Rows:
-    bench.clear(*(path.name for path in bench.results.iterdir() if path.name != "raw"))
-    many = bench.run(cores=16)
-    yield (
-        "whole run, --cores 16",
-        f"{many.wall:.0f} s wall",
-        f"{many.wall / bench.whole.wall:.2f} × --cores 2; {many.peak_gb:.1f} GB",
-    )
+def tenfold(bench: Bench) -> Rows:
+    cost = run(bench.folder / "tenfold", bench.config(10))
+    figure = f"{cost.cpu / bench.whole.cpu:.1f}×; {cost.job_gb:.1f} GB in the largest job"
+    yield "Ten times the size, as one whole run", figure, "10×; 4 GB"
 
 
-PARTS = {
-    "run": whole_run,
-    "edits": edits,
-    "mapping": mapping,
-    "api": api,
-    "variants": variants,
-    "cores": cores,
-}
+PARTS = {part.__name__: part for part in (full, mapping, variants, released, tenfold)}
 
 
 @threadpool_limits.wrap(1)
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", nargs="+", type=float, default=[0.1, 1.0])
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
-    parser.add_argument("--folder", type=Path, help="keep the runs here")
+    parser.add_argument("--mirror", default=os.getenv("MIRROR"), help="as `mirror` in the config")
+    parser.add_argument("--folder", type=Path, help="an empty one, to keep the runs in")
     given = parser.parse_args()
-    reference = reference_fit()
-    print(f"Simulated data. CPU seconds unless marked; a reference fit takes {reference:.1f} s.")
     with tempfile.TemporaryDirectory() as scratch:
-        for size in given.sizes:
-            bench = start(
-                (given.folder or Path(scratch)).resolve() / f"size{size:g}", size, reference
-            )
-            rows = [
-                row for name, part in PARTS.items() if name in given.only for row in part(bench)
-            ]
-            print(f"\n{markdown_table([f'size {size:g}', 'figure', 'against'], rows)}", flush=True)
+        bench, rows = Bench((given.folder or Path(scratch)).resolve(), given.mirror), []
+        print(f"Simulated but for Maipo. CPU seconds; a reference fit takes {bench.reference:.1f}.")
+        for row in (row for name in given.only for row in PARTS[name](bench)):
+            print(*row, sep=": ", flush=True)
+            rows.append(row)
+    print("", markdown_table(["Work", "Measured", "Goal"], rows).replace("\\`", "`"), sep="\n")
 
 
 if __name__ == "__main__":

@@ -1,37 +1,33 @@
 """Measuring a function, or a Snakemake run with all its jobs."""
 
-import io
 import os
-import re
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import lightgbm as lgb
 import numpy as np
-import pandas as pd
 import psutil
 import yaml
 
 from cityshift.models.boosted import REPEATABLE
 
-SNAKEMAKE = [sys.executable, "-m", "cityshift", "run"]
+ROOT = Path(__file__).resolve().parents[1]
 
 
 @dataclass(frozen=True)
 class Cost:
     cpu: float
+    """Seconds, of Snakemake and all its jobs."""
+    own_cpu: float
+    """Of Snakemake's own process."""
     wall: float
-    peak_gb: float
-    """Of all processes together."""
     job_gb: float
-    """Of the largest single process."""
+    """The memory of the largest single process."""
 
 
 def cpu_of(function: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[float, Any]:
@@ -48,57 +44,32 @@ def reference_fit() -> float:
     return cpu_of(lgb.train, REPEATABLE | {"objective": "multiclass"} | shape, data, 300)[0]
 
 
-def measure(command: list[str], folder: Path, env: Mapping[str, str] | None = None) -> Cost:
-    start, peak = time.perf_counter(), 0
+def run(
+    folder: Path, config: Mapping[str, Any], *targets: str, cores: int = 2, clone: Path = ROOT
+) -> Cost:
+    """Run the workflow of `clone` in `folder`, with Python's cache of bytecode on, as users do."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "config.yaml").write_text(yaml.safe_dump(dict(config)))
+    command = [sys.executable, "-m", "snakemake", *targets, "--cores", str(cores)]
+    command += ["--snakefile", str(clone / "Snakefile")]
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    start = time.perf_counter()
     with (folder / "console.txt").open("w") as console:
         process = psutil.Popen(
-            command, cwd=folder, stdout=console, stderr=console, env={**os.environ, **(env or {})}
+            command, cwd=folder, stdout=console, stderr=subprocess.STDOUT, env=environment
         )
-        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-            with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.2)
-    _, status, usage = ended
+    os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)  # ended, but still there to be asked
+    own = process.cpu_times()
+    _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"{' '.join(command)} failed; see {folder / 'console.txt'}")
+        sys.exit(f"{' '.join(command)} failed:\n{(folder / 'console.txt').read_text()[-2000:]}")
     cpu, wall = usage.ru_utime + usage.ru_stime, time.perf_counter() - start
-    return Cost(cpu, wall, peak / 1e9, usage.ru_maxrss / 1e6)
+    return Cost(cpu, own.user + own.system, wall, usage.ru_maxrss / 1e6)
 
 
-def run(
-    folder: Path,
-    config: Mapping[str, Any],
-    *targets: str,
-    cores: int = 2,
-    env: Mapping[str, str] | None = None,
-) -> Cost:
-    (folder / "config.yaml").write_text(yaml.safe_dump(dict(config)))
-    return measure([*SNAKEMAKE, *targets, "--cores", str(cores), "--quiet", "rules"], folder, env)
-
-
-def import_seconds(folder: Path) -> float:
-    """Time in imports, over all processes of a run made with PYTHONPROFILEIMPORTTIME."""
-    texts = (path.read_text() for path in (folder / "console.txt", *folder.glob("logs/**/*.log")))
-    return sum(int(us) for text in texts for us in re.findall(r"import time: +(\d+)", text)) / 1e6
-
-
-def longest_chain(folder: Path) -> tuple[float, float]:
-    """Seconds of the longest chain of jobs, and of all jobs, from the raw files on."""
-    listing = subprocess.check_output(
-        [*SNAKEMAKE, "--detailed-summary"], cwd=folder, text=True, stderr=subprocess.DEVNULL
-    )
-    files = pd.read_csv(io.StringIO(listing), sep="\t").dropna(subset="log-file(s)")
-    files = files[~files["rule"].isin(["simulate_city", "write_settings", "-"])]
-    job_of = dict(zip(files["output_file"], files["log-file(s)"], strict=True))
-    inputs = dict(zip(files["log-file(s)"], files["input-file(s)"], strict=True))
-    seconds = {
-        job: pd.read_csv((folder / job).with_suffix(".tsv"), sep="\t")["s"].item() for job in inputs
-    }
-
-    @cache
-    def finish(job: str) -> float:
-        before = {job_of[path] for path in inputs[job].split(",") if path in job_of}
-        return seconds[job] + max(map(finish, before), default=0)
-
-    return max(map(finish, inputs)), sum(seconds.values())
+def checkout(commit: str, folder: Path) -> Path:
+    """Another commit of this repository, to run side by side with the working tree."""
+    folder.mkdir(parents=True, exist_ok=True)
+    archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
+    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+    return folder
