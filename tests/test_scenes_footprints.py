@@ -150,7 +150,8 @@ def test_the_map_comes_back_on_the_buildings(tmp_path, observed, labels):
     layer = geopandas.read_file(tmp_path / "map.gpkg", layer="target")
     assert [None if pd.isna(label) else label for label in layer.label] == labels
     assert layer.id.tolist() == ["00", "015", "040", "061", "091"]
-    assert layer.p_1.tolist() == pytest.approx([1, 0.75, 0, 0, np.nan], abs=1e-3, nan_ok=True)
+    p_1 = [1, 0, 0, 0, 0] if any(observed) else [1, 0.75, 0, 0, np.nan]
+    assert layer.p_1.tolist() == pytest.approx(p_1, abs=1e-3, nan_ok=True)
     assert layer.confidence[1] == pytest.approx(1 if any(observed) else 0.75 * 0.8, abs=1e-3)
     assert layer.geometry.equals(geopandas.read_file(tmp_path / "buildings.gpkg").geometry)
     assert len(pd.read_csv(tmp_path / "map.csv")) == len(houses)

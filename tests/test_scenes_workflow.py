@@ -58,6 +58,7 @@ def test_a_catalogue_gives_a_map_of_buildings_and_additions_cost_only_themselves
         mapped = geopandas.read_file(project.results / "predict/target.gpkg", layer="target")
         assert mapped.geometry.tolist() == register.geometry[2::3].tolist()
         assert mapped.label.notna().mean() > 0.9
+        assert mapped.observed.tolist() == (register.index[2::3] % 4 == 0).tolist()
 
         project.set("datasets", "tiny", "target", "years", [2024, 2025])
         project.set("datasets", "tiny", "source", [city(0), city(1)])

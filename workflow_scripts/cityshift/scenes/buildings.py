@@ -51,6 +51,7 @@ def building_table(
     shows_register = pixel_map["observed"].iloc[rows[(rows >= 0) & ~np.isnan(pixels.built)]].all()
     observed = ~np.isnan(footprints.years) & shows_register
     codes = np.where(observed, era_codes(footprints.years, legend.edges), codes)
+    probabilities[observed] = np.eye(n_classes)[codes[observed]]
     table = pd.DataFrame(
         {
             "id": pd.array(footprints.ids, "string"),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import shapely
 
 from cityshift.config.scenes import Register
@@ -79,7 +80,9 @@ def find_pixels(footprints: Footprints) -> Pixels:
     copies = _copies(footprints.polygons[rows])
     building, area = rows[building], area / copies[building]
 
-    cells, cell = np.unique(part_cells, axis=0, return_inverse=True)
+    # Complex numbers sort by both parts, and faster than the rows of an array do.
+    _, first, cell = np.unique(part_cells @ [1, 1j], return_index=True, return_inverse=True)
+    cells = part_cells[first]
     years = footprints.years[building]
     built_m2, dated_m2 = np.bincount(cell, area), np.bincount(cell, area * ~np.isnan(years))
     built = weighted_means(cell, years[:, None], area, len(cells))[:, 0]
@@ -92,7 +95,8 @@ def find_pixels(footprints: Footprints) -> Pixels:
     quality = footprints.quality | {
         "footprints": len(footprints.polygons),
         "footprints: repeats of another": round(float((1 - 1 / copies).sum())),
-        "footprints: in no pixel": len(footprints.polygons) - len(np.unique(building[parts])),
+        "footprints: in no pixel": len(footprints.polygons)
+        - np.count_nonzero(np.bincount(building[parts])),
     }
     return Pixels(
         crs=footprints.crs,
@@ -135,9 +139,8 @@ def _zone(longitudes: Floats, city: str, given: str | None) -> str:
 
 def _copies(polygons: Array) -> Floats:
     """(buildings,) how often each outline occurs, as it does for each flat of a house."""
-    outlines = shapely.to_wkb(shapely.normalize(polygons))
-    _, outline, counts = np.unique(outlines, return_inverse=True, return_counts=True)
-    return counts[outline].astype(float)
+    outline = pd.factorize(shapely.to_wkb(shapely.normalize(polygons)))[0]
+    return np.bincount(outline)[outline].astype(float)
 
 
 def _check_extent(polygons: Array, path: str) -> None:

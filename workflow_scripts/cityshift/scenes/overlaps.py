@@ -11,6 +11,9 @@ from exactextract.raster import NumPyRasterSource
 from cityshift.core.arrays import Array, Floats, Ints
 from cityshift.features.landsat.bands import CELL_M
 
+_BATCH = 5_000
+"""Polygons at a time: exactextract's answer takes a kilobyte for each."""
+
 
 def cell_range(polygons: Array) -> tuple[Ints, Ints]:
     """The least and the greatest `px_key` and `py_key` that the polygons reach."""
@@ -39,17 +42,20 @@ def overlaps(polygons: Array) -> tuple[Ints, Ints, Floats]:
     width, height = high - low + 1
     extent = np.concatenate([low - 0.5, high + 0.5]) * CELL_M
     grid = NumPyRasterSource(np.zeros((height, width), np.uint8), *extent)
-    found = [
-        f["properties"] for f in exact_extract(grid, _Shapes(polygons), ["cell_id", "coverage"])
-    ]
-    building = np.repeat(np.arange(len(found)), [len(parts["cell_id"]) for parts in found])
-    lines, columns = np.divmod(np.concatenate([parts["cell_id"] for parts in found]), width)
-    shares = np.concatenate([parts["coverage"] for parts in found], dtype=float)
-    return building, np.column_stack([low[0] + columns, high[1] - lines]), shares * CELL_M**2
+    counts, cell_ids, shares = [], [], []
+    for start in range(0, len(polygons), _BATCH):
+        batch = _Shapes(polygons[start : start + _BATCH])
+        found = [f["properties"] for f in exact_extract(grid, batch, ["cell_id", "coverage"])]
+        counts += [len(parts["cell_id"]) for parts in found]
+        cell_ids.append(np.concatenate([parts["cell_id"] for parts in found]))
+        shares.append(np.concatenate([parts["coverage"] for parts in found], dtype=float))
+    lines, columns = np.divmod(np.concatenate(cell_ids), width)
+    cells = np.column_stack([low[0] + columns, high[1] - lines])
+    return np.repeat(np.arange(len(polygons)), counts), cells, np.concatenate(shares) * CELL_M**2
 
 
 class _Shapes(FeatureSource):
-    """Hands exactextract WKB. From a GeoDataFrame it goes through GeoJSON, five times as slowly."""
+    """Hands exactextract WKB. A GeoDataFrame goes through GeoJSON, three times as slowly."""
 
     def __init__(self, polygons: Array) -> None:
         super().__init__()

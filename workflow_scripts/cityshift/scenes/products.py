@@ -120,7 +120,7 @@ def _lacking_message(scenes: list[Scene], where: str) -> str:
         for asset, band in file_bands(first.id).items()
         if asset not in first.links
     ]
-    others = f", and {len(scenes) - 1} more scenes lack files" if len(scenes) > 1 else ""
+    others = f" (one of {len(scenes)} incomplete scenes that year)" if len(scenes) > 1 else ""
     return (
         f"{where}: the scene {first.id} lacks {', '.join(missing)}{others}. Each scene needs six "
         f"bands and both QA files: get the missing ones, or {how_to_skip(first)}"
