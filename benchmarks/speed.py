@@ -74,8 +74,9 @@ class Bench:
 def full(bench: Bench) -> Rows:
     whole, config = bench.whole, bench.config(1)
     stored = sum(path.stat().st_size for path in bench.results.rglob("*") if path.is_file())
-    fits = f"{whole.cpu / bench.reference:.1f} reference fits ({whole.cpu:.0f} s, {whole.wall:.0f} s wall)"
+    fits = f"{whole.cpu / bench.reference:.1f} reference fits ({whole.cpu:.0f} s)"
     yield "Full size, from raw files to the report", fits, "25"
+    yield "Its wall time on two cores", f"{whole.wall:.0f} s", ""
     yield "Snakemake's own share of that CPU", f"{whole.own_cpu / whole.cpu:.1%}", "5%"
     yield "`results/` at full size", f"{stored / 1e9:.2f} GB", "0.4 GB"
     yield "Nothing to do", f"{run(bench.folder / 'full', config).cpu:.1f} s", ""
