@@ -85,6 +85,7 @@ strategies:
 
 # Adapters with options, or your own. Those in cityshift/adapters need no entry.
 adapters:
+  cityshift_pinned: {kind: cityshift, pinned: true}  # uses known_shares; left out without any
   # self_trained: {kind: ensemble, self_training: true}
   # my_model: {kind: model_create, function: my_model.py:model_create}
 
@@ -96,6 +97,7 @@ methods:
   shots_only: {adapter: shots_only, strategy: argmax}
   ensemble: {adapter: ensemble, strategy: argmax}
   cityshift: {adapter: cityshift, strategy: plugin}
+  cityshift_pinned: {adapter: cityshift_pinned, strategy: plugin}
   # recalibrate: {adapter: recalibrate, strategy: argmax, smoothing: {spacings: 4, alpha: 0.5}}
   # boost: {adapter: boost, strategy: argmax, smoothing: chosen}
   # retrieval: {adapter: retrieval, strategy: argmax}

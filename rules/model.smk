@@ -59,6 +59,41 @@ rule fit_fold:
     params:
         script=LEDGER.script(
             "fit_fold",
+            scheme="buffered_blocks",
+            code=lambda job: job.plan.model_code,
+            model=lambda job: job.plan.model,
+            strength=CONFIG.harness.strength,
+        ),
+    shell:
+        RUN_SCRIPT
+
+
+rule hold_out_city:
+    input:
+        LEDGER.inputs(
+            "hold_out_city",
+            source=layout.ALIGNED.of(city="source"),
+            target=layout.ALIGNED.of(city="target"),
+            labels=layout.LABELS.of(city="source"),
+            folds=layout.FOLDS,
+        ),
+    output:
+        model=layout.CITY_MODEL,
+        held_out=layout.HELD_OUT_CITY,
+    log:
+        layout.log("hold_out_city/{fold}"),
+    priority: 40
+    conda:
+        ENV
+    threads: fair_share
+    resources:
+        mem_mb=memory(400, 4),
+        runtime=minutes(0.1),
+    params:
+        script=LEDGER.script(
+            "hold_out_city",
+            file="fit_fold",
+            scheme="cities",
             code=lambda job: job.plan.model_code,
             model=lambda job: job.plan.model,
             strength=CONFIG.harness.strength,
@@ -105,6 +140,9 @@ rule calibrate_model:
         LEDGER.inputs(
             "calibrate_model",
             held_out=[layout.HELD_OUT.of(fold=k) for k in range(CONFIG.harness.folds)],
+            held_out_cities=lambda job: [
+                layout.HELD_OUT_CITY.of(fold=k) for k in job.plan.held_out_cities
+            ],
             scores=layout.SOURCE_SCORES,
             aligned=layout.ALIGNED.of(city="source"),
             labels=layout.LABELS.of(city="source"),

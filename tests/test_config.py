@@ -25,7 +25,10 @@ def run(**override):
 
 def test_the_shipped_config_states_every_default_of_the_model():
     shipped = validated(SHIPPED)
-    required = {key: SHIPPED[key] for key in ("datasets", "strategies", "methods", "leaderboard")}
+    required = {
+        key: SHIPPED[key]
+        for key in ("datasets", "strategies", "adapters", "methods", "leaderboard")
+    }
     assert shipped == validated(required)
     assert set(SHIPPED) == set(Config.model_fields)
     for section in ("protocol", "alignment", "model", "harness", "predict", "suggest"):

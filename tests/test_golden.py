@@ -15,8 +15,8 @@ from cityshift.core import metrics, priors
 from cityshift.core.city import City, Labels
 from cityshift.core.expected_f1 import maximise_f1
 from cityshift.core.probabilities import Probabilities, normalise, softmax, uniform
-from cityshift.harness.cells import Cells
 from cityshift.harness.quantiles import match_marginals
+from cityshift.harness.trials import Trials
 from cityshift.harness.verdict import verdict
 from cityshift.protocol.deciding import decider
 from cityshift.protocol.sampler import Sampler, choose_shots
@@ -204,7 +204,7 @@ def test_harness_summary(golden):
     )
     keys = [wide.index.get_level_values(level).to_numpy() for level in range(3)]
     baseline, shares = wide["argmax"].to_numpy(), np.ones((len(wide), 1))
-    table = verdict({name: Cells(*keys, wide[name].to_numpy(), baseline, shares) for name in wide})
+    table = verdict({name: Trials(*keys, wide[name].to_numpy(), baseline, shares) for name in wide})
     for name, answer in section["summary"].items():
         close(table.loc[name, list(answer)].tolist(), list(answer.values()))
     assert table["ship"].to_dict() == {"argmax": True, "em_shrunk": True, "logit_adj_tau0.5": True}

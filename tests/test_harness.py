@@ -8,34 +8,34 @@ import cities
 import cityshift
 from cityshift.audit.shift import diagnose
 from cityshift.core.probabilities import log
-from cityshift.harness.cells import Cells, score_cells
 from cityshift.harness.quantiles import match_marginals
 from cityshift.harness.regimes import MIN_CLASS_ROWS, REGIMES, shift_labels
 from cityshift.harness.smoothing import chosen_smoothing, judge_smoothing
+from cityshift.harness.trials import Trials, score_trials
 from cityshift.harness.verdict import verdict
 from cityshift.strategies import argmax
 
 OPTIONS = {"repeats": 3, "concentration": 1.5, "seed": 0}
 
 
-def cells(scores, baseline):
+def trials(scores, baseline):
     regime = np.repeat(REGIMES, len(scores))
     zeros = np.zeros(len(regime))
-    return Cells(
+    return Trials(
         zeros, regime, zeros, np.tile(scores, 4), np.tile(baseline, 4), np.ones((len(regime), 2))
     )
 
 
 def test_differences_are_paired():
     table = verdict(
-        {"argmax": cells([0.3, 0.9], [0.3, 0.9]), "other": cells([0.4, 0.5], [0.3, 0.9])}
+        {"argmax": trials([0.3, 0.9], [0.3, 0.9]), "other": trials([0.4, 0.5], [0.3, 0.9])}
     )
     assert table.loc["other", "delta_worst_paired"] == pytest.approx(-0.4)
     assert table["chosen"].tolist() == [True, False]
 
 
 def test_one_is_chosen_even_if_none_ships():
-    table = verdict({"bad": cells([0.1], [0.5]), "poor": cells([0.4], [0.5])})
+    table = verdict({"bad": trials([0.1], [0.5]), "poor": trials([0.4], [0.5])})
     assert not table["ship"].any() and table["chosen"].tolist() == [False, True]
 
 
@@ -48,7 +48,7 @@ def test_one_is_chosen_even_if_none_ships():
     ],
 )
 def test_only_the_mean_and_the_label_regimes_have_a_veto(gains, ships):
-    candidate = replace(cells([0.5], [0.5]), macro_f1=0.5 + np.array(gains))
+    candidate = replace(trials([0.5], [0.5]), macro_f1=0.5 + np.array(gains))
     assert verdict({"candidate": candidate})["ship"].item() == ships
 
 
@@ -73,7 +73,7 @@ def test_other_class_shares_do_not_pass_for_moved_features():
 
 
 def test_only_the_label_regimes_repeat(study):
-    scored = score_cells(study.regimes, argmax.decide, **OPTIONS)
+    scored = score_trials(study.regimes, argmax.decide, **OPTIONS)
     assert [(scored.regime == regime).sum() for regime in REGIMES] == [2, 6, 2, 6]
     assert_array_equal(
         scored.shares[scored.regime == "label"], scored.shares[scored.regime == "both"]
@@ -93,7 +93,7 @@ def test_strategies_are_tuned_on_other_folds_and_pinned_to_the_cell(study):
         seen.append((len(clues.source.labels), clues.known_shares))
         return p.values.argmax(axis=1)
 
-    scored = score_cells(study.regimes, spy, pinned={"old": 0.9}, **OPTIONS)
+    scored = score_trials(study.regimes, spy, pinned={"old": 0.9}, **OPTIONS)
     assert [size for size, _ in seen] == [(study.regimes.fold != k).sum() for k in scored.fold]
     assert [known for _, known in seen] == [{"old": share} for share in scored.shares[:, 1]]
 

@@ -11,5 +11,7 @@ def main(job: Job) -> None:
     source = read_sites(job.input.aligned)
     write_plan(
         job.output.folds,
-        plan_folds(source.xy, labels, source.groups, source.reach_m, **job.settings),
+        plan_folds(
+            source.xy, labels, source.groups, source.reach_m, cities=source.cities, **job.settings
+        ),
     )

@@ -9,10 +9,14 @@ from cityshift.workflow.job import Job
 
 def main(job: Job) -> None:
     lean_for_model(job.settings["model"])
-    fold = read_fold(job.input.folds, "buffered_blocks", int(job.wildcards.fold))
+    fold = read_fold(job.input.folds, job.settings["scheme"], int(job.wildcards.fold))
     target = read_array(job.input.target, "features")
     model, held_out = fit_fold(
-        *read_training(job.input.source, job.input.labels), fold, target, **job.settings
+        *read_training(job.input.source, job.input.labels),
+        fold,
+        target,
+        job.settings["model"],
+        job.settings["strength"],
     )
     write_text(job.output.model, model.text(read_array(job.input.source, "names").tolist()))
     write_record(job.output.held_out, held_out)

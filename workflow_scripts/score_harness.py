@@ -1,7 +1,7 @@
-"""Score one strategy on every cell of the harness."""
+"""Score one strategy on every trial of the harness."""
 
-from cityshift.harness.cells import score_cells
 from cityshift.harness.regimes import Regimes
+from cityshift.harness.trials import score_trials
 from cityshift.io.records import read_record, write_record
 from cityshift.protocol.deciding import strategy_named
 from cityshift.workflow.job import Job
@@ -10,5 +10,7 @@ from cityshift.workflow.job import Job
 def main(job: Job) -> None:
     regimes, strategy = read_record(Regimes, job.input.regimes), job.settings["strategy"]
     pinned = strategy.get("known_shares", {})
-    cells = score_cells(regimes, strategy_named(strategy), pinned=pinned, **job.settings["harness"])
-    write_record(job.output.trials, cells)
+    trials = score_trials(
+        regimes, strategy_named(strategy), pinned=pinned, **job.settings["harness"]
+    )
+    write_record(job.output.trials, trials)

@@ -18,9 +18,9 @@ from cityshift.config.model import Config
 from cityshift.config.run import CHOSEN, Settings, adapter_of, strategies_of
 from cityshift.core.city import Labels
 from cityshift.core.errors import InputError
-from cityshift.harness.cells import score_cells
 from cityshift.harness.regimes import Regimes
 from cityshift.harness.smoothing import chosen_smoothing, judge_smoothing
+from cityshift.harness.trials import score_trials
 from cityshift.harness.verdict import verdict
 from cityshift.protocol.adapting import Adapter
 from cityshift.protocol.deciding import Decider, decider, strategy_named
@@ -67,11 +67,11 @@ def shift_harness(
     else:
         named = {name: strategy_settings(s, shares, config) for name, s in strategies.items()}
     options = config.harness.model_dump(include={"repeats", "concentration", "seed"})
-    cells = {
-        name: score_cells(regimes, strategy_named(s), pinned=s.get("known_shares"), **options)
+    trials = {
+        name: score_trials(regimes, strategy_named(s), pinned=s.get("known_shares"), **options)
         for name, s in tqdm(named.items(), "strategies", disable=not progress)
     }
-    return verdict(cells).rename_axis("strategy")
+    return verdict(trials).rename_axis("strategy")
 
 
 @threadpool_limits.wrap(1)

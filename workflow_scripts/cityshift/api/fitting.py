@@ -17,6 +17,7 @@ from cityshift.config.run import Settings, model_of
 from cityshift.core.arrays import Floats
 from cityshift.core.city import City, Labels
 from cityshift.core.errors import InputError
+from cityshift.core.joining import CITY_PITCH_M
 from cityshift.core.transfer import Transfer
 from cityshift.features.align import align_source, align_target
 from cityshift.harness.held_out import calibrate_folds, fit_fold
@@ -36,6 +37,7 @@ def fit_study(
     *,
     source_groups: ArrayLike | None = None,
     target_groups: ArrayLike | None = None,
+    source_cities: ArrayLike | None = None,
     classes: Sequence[Any] | None = None,
     block_m: float | None = None,
     buffer_m: float | None = None,
@@ -55,6 +57,8 @@ def fit_study(
         Coordinates in metres.
     source_groups, target_groups : (rows,), optional
         Units, such as buildings, that no fold or draw may split.
+    source_cities : (rows,), optional
+        For a source of several cities, that of each row. A city's rows follow one another.
     classes : optional
         The classes in order. By default those of `source_labels`, ascending.
     block_m, buffer_m : optional
@@ -79,6 +83,8 @@ def fit_study(
         return assemble(transfer, None, labels, setup, aligned.reach_m)
 
     source = _city(source_features, source_xy, source_groups)
+    if source_cities is not None:
+        source = _of_cities(source, source_cities)
     if source.names != target.names:
         raise InputError("The two cities need the same feature columns, in the same order.")
     if len(labels.codes) != len(source.xy):
@@ -119,19 +125,35 @@ def cross_validate(
         block_m=setup.block_m,
         buffer_m=setup.buffer_m,
         seed=harness.seed,
+        cities=source.cities,
     )
-    held_out = [
-        fit_fold(x, labels.codes, len(labels.classes), fold, target_x, model, harness.strength)[1]
-        for fold in tqdm(plan.schemes["buffered_blocks"], "folds", disable=not progress)
-    ]
+    training, strength = (x, labels.codes, len(labels.classes)), harness.strength
+    blocks, cities = (
+        [
+            fit_fold(*training, fold, target_x, model, strength)[1]
+            for fold in tqdm(folds, "folds", disable=not (progress and folds))
+        ]
+        for folds in (plan.schemes["buffered_blocks"], plan.schemes.get("cities", []))
+    )
     scaled = setup.config.alignment.scale
-    calibrated = calibrate_folds(held_out, source.xy, labels.codes, labels.classes, scaled=scaled)
+    calibrated = calibrate_folds(
+        blocks, source.xy, labels.codes, labels.classes, scaled=scaled, city_folds=cities
+    )
     return *calibrated, plan.block_m
 
 
 def _model(setup: Setup) -> Settings:
     own = {} if setup.classifier is None else {"classifier": setup.classifier}
     return model_of(setup.config) | own
+
+
+def _of_cities(source: City, names: ArrayLike) -> City:
+    """The source with its cities laid apart, as `join_cities` lays them."""
+    number = pd.factorize(np.asarray(names, object), use_na_sentinel=False)[0]
+    if len(number) != len(source.xy) or (np.diff(number) < 0).any():
+        raise InputError("source_cities needs a value for each source row. Sort the rows by city.")
+    xy = source.xy + np.outer(number, [CITY_PITCH_M, 0])
+    return replace(source, xy=xy, cities=number) if number.any() else source
 
 
 def _city(features: ArrayLike, xy: ArrayLike, groups: ArrayLike | None) -> City:

@@ -39,8 +39,8 @@ def fit_fold(
 ) -> tuple[Model, HeldOut]:
     """`x` and `target_x` are aligned, so the covariate regime tests the shift that is left.
 
-    Other class shares alone give other marginals, and that is the label regime's business. So the
-    training rows are weighted to an estimate of the target's shares before the two are compared.
+    A target with other class shares has other marginals even if no class has moved, and the label
+    regime already tests that. So the training rows are first weighted to the target's shares.
     """
     train, test = x[fold.train], x[fold.test]
     fitted = fit_model(train, labels[fold.train], n_classes, model)
@@ -59,12 +59,25 @@ def _estimate_shares(held_out: Floats, labels: Ints, target: Floats) -> Floats:
 
 
 def calibrate_folds(
-    folds: Sequence[HeldOut], xy: Floats, labels: Ints, classes: tuple[str, ...], *, scaled: bool
+    folds: Sequence[HeldOut],
+    xy: Floats,
+    labels: Ints,
+    classes: tuple[str, ...],
+    *,
+    scaled: bool,
+    city_folds: Sequence[HeldOut] = (),
 ) -> tuple[Calibration, Regimes]:
-    """Calibrate on all folds' clean scores, and give the harness the calibrated probabilities."""
+    """Calibrate on all folds' clean scores, and give the harness the calibrated probabilities.
+
+    `city_folds` hold out each of several source cities, which follow one another in `labels`.
+    """
     rows = np.concatenate([fold.rows for fold in folds])
     clean = np.vstack([fold.clean for fold in folds])
     calibration = calibrate(clean, labels[rows], classes)
+    city = unseen_city = None
+    if city_folds:
+        city = np.repeat(np.arange(len(city_folds)), [len(fold.rows) for fold in city_folds])[rows]
+        unseen_city = calibration(np.vstack([fold.clean for fold in city_folds])[rows]).values
     return calibration, Regimes(
         fold=np.repeat(np.arange(len(folds)), [len(fold.rows) for fold in folds]),
         xy=xy[rows],
@@ -74,4 +87,6 @@ def calibrate_folds(
         prior=calibration.prior,
         classes=classes,
         scaled=scaled,
+        city=city,
+        unseen_city=unseen_city,
     )

@@ -12,7 +12,7 @@ def match_marginals(
 ) -> Floats:
     """Move each value of `x` from its quantile in `source` towards that quantile of `target`.
 
-    A tied value spans a range of quantiles, and its rows are spread over that range: a flag takes
+    A tied value spans a range of quantiles, and its rows are scattered over it: a flag takes
     on the target's share of ones. NaN stays NaN; a column that either city lacks is left alone.
     `weights` are those of the rows of `source`.
     """

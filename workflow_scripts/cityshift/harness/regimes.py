@@ -1,5 +1,6 @@
-"""The four simulated shifts of each held-out fold."""
+"""The four simulated shifts of each held-out fold, and the real one between source cities."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,8 @@ from cityshift.core.probabilities import Probabilities, log, softmax
 from cityshift.strategies import Examples
 
 REGIMES = ("clean", "label", "covariate", "both")
+CITY = "city"
+"""The further regime of a source that is made of several cities."""
 MIN_CLASS_ROWS = 20
 
 
@@ -25,6 +28,10 @@ class Regimes:
     classes: tuple[str, ...]
     scaled: bool
     """Whether features are scaled within each city."""
+    city: Ints | None = None
+    """With several source cities, that of each row."""
+    unseen_city: Floats | None = None
+    """And its probabilities from a model that was fitted to the other cities."""
 
     def as_city(self, values: Floats, rows: Ints) -> Probabilities:
         """The model's answer for `rows` of a fold's `values`, were they a city of their own.
@@ -42,6 +49,11 @@ class Regimes:
     def examples(self, rows: Mask | slice = slice(None)) -> Examples:
         p = Probabilities(self.clean[rows], self.prior, self.classes)
         return Examples(p, self.labels[rows])
+
+
+def regimes_in(names: Container[str]) -> list[str]:
+    """The regimes among `names`, such as the columns of a verdict, in their usual order."""
+    return [regime for regime in (*REGIMES, CITY) if regime in names]
 
 
 def shift_labels(labels: Ints, prior: Floats, rng: np.random.Generator) -> Ints:

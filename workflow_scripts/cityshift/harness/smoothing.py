@@ -1,19 +1,19 @@
 """Trying smoothing radii and strengths on the source's folds."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from cityshift.core.arrays import Floats, Ints
+from cityshift.core.arrays import Floats, Ints, Mask
 from cityshift.core.errors import InputError
 from cityshift.core.priors import logit_adjust
 from cityshift.core.probabilities import Probabilities
-from cityshift.harness.cells import score_cells
 from cityshift.harness.regimes import Regimes
+from cityshift.harness.trials import score_trials
 from cityshift.harness.verdict import verdict
 from cityshift.spatial.neighbours import spacing
 from cityshift.spatial.smoothing import Smoother, smoother
@@ -26,24 +26,21 @@ def judge_smoothing(
     """The verdict on each radius and alpha, against no smoothing, which is the row (0, 0).
 
     The decision is always the class-balanced argmax, so the choice depends on no strategy.
-    Label shifts stay in plain view: hidden, they would reward blurring as such.
+    Scaling is not imitated here: it biases the scores, and any smoothing would look good merely
+    for weakening that bias.
     """
-    score = partial(score_cells, replace(regimes, scaled=False), _balanced, **harness)
+    score = partial(score_trials, replace(regimes, scaled=False), _balanced, **harness)
     plain = score()
     candidates = {(0.0, 0.0): plain}
     step = spacing(regimes.xy)
     for radius in spacings:
-        try:
-            by_fold = [
-                smoother(regimes.xy[regimes.fold == fold], radius * step)
-                for fold in np.unique(regimes.fold)
-            ]
-        except InputError:  # too many neighbours to be usable, so no candidate
-            continue
-        for alpha in alphas:
-            candidates[radius, alpha] = score(smooth=partial(_smooth, by_fold, alpha))
+        smoothers: dict[bytes, Smoother] = {}
+        with suppress(InputError):  # too many neighbours to be usable, so no candidate
+            for alpha in alphas:
+                smooth = partial(_smooth, smoothers, regimes.xy, radius * step, alpha)
+                candidates[radius, alpha] = score(smooth=smooth)
     paired = {
-        str(key): replace(cells, baseline=plain.macro_f1) for key, cells in candidates.items()
+        str(key): replace(trials, baseline=plain.macro_f1) for key, trials in candidates.items()
     }
     tried = pd.DataFrame(list(candidates), columns=["spacings", "alpha"], index=list(paired))
     return tried.join(verdict(paired)).reset_index(drop=True)
@@ -61,5 +58,15 @@ def _balanced(p: Probabilities, clues: Clues) -> Ints:
     return logit_adjust(p, tau=1).values.argmax(axis=1)
 
 
-def _smooth(by_fold: Sequence[Smoother], alpha: float, fold: int, values: Floats) -> Floats:
-    return by_fold[fold](values, alpha)
+def _smooth(
+    built: dict[bytes, Smoother],
+    xy: Floats,
+    radius_m: float,
+    alpha: float,
+    rows: Mask,
+    values: Floats,
+) -> Floats:
+    """Each fold's smoother is `built` once, for all strengths and regimes."""
+    if (key := rows.tobytes()) not in built:
+        built[key] = smoother(xy[rows], radius_m)
+    return built[key](values, alpha)

@@ -9,13 +9,14 @@ from cityshift.core.arrays import Floats, Ints
 from cityshift.core.metrics import shares
 from cityshift.core.probabilities import Probabilities, log, softmax
 
-SHARPNESS = (0.05, 4.0)
-"""Bounds on 1 / temperature: a source that separates perfectly would push it to infinity."""
+INVERSE_TEMPERATURES = (0.05, 4.0)
+"""Its bounds: a source that separates perfectly would push it to infinity."""
 
 
 @dataclass(frozen=True)
 class Calibration:
     sharpness: float
+    """The inverse temperature, under the name that model/calibration.npz gives it."""
     bias: Floats
     prior: Floats
     classes: tuple[str, ...]
@@ -37,6 +38,6 @@ def calibrate(scores: Floats, labels: Ints, classes: tuple[str, ...]) -> Calibra
         return -float(np.vdot(truth, log(p))) / len(truth), gradient
 
     start = np.r_[1.0, np.zeros(len(classes))]
-    bounds = [SHARPNESS, *[(-20.0, 20.0)] * len(classes)]
+    bounds = [INVERSE_TEMPERATURES, *[(-20.0, 20.0)] * len(classes)]
     theta = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, tol=1e-10).x
     return Calibration(float(theta[0]), theta[1:], shares(labels, len(classes)), classes)

@@ -11,7 +11,7 @@ import pandas as pd
 from cityshift.core.arrays import Array
 from cityshift.core.city import Labels
 from cityshift.core.metrics import confusion, macro_f1, per_class_f1
-from cityshift.harness.cells import Cells
+from cityshift.harness.trials import Trials
 from cityshift.harness.verdict import verdict
 from cityshift.io.files import read_array, read_arrays, read_columns
 from cityshift.io.records import read_labels, read_record
@@ -28,8 +28,8 @@ def gather_tables(files: Any, provenance: Mapping[str, Any]) -> Tables:
     source, target = map(read_labels, files.labels)
     pinned = {name: name in used_shares["strategies"] for name in names}
 
-    cells = dict(zip(names, (read_record(Cells, path) for path in files.trials), strict=True))
-    harness = verdict(cells).assign(pinned=pinned).reset_index(names="strategy")
+    trials = dict(zip(names, (read_record(Trials, path) for path in files.trials), strict=True))
+    harness = verdict(trials).assign(pinned=pinned).reset_index(names="strategy")
     calibration = read_arrays(files.calibration)
     schemes = _schemes(files, calibration["confusion"], target)
     matrices = list(

@@ -17,7 +17,8 @@ class Fold:
 @dataclass(frozen=True)
 class FoldPlan:
     schemes: dict[str, list[Fold]]
-    """`buffered_blocks` calibrates the model and feeds the harness; the rest serve the audit."""
+    """`buffered_blocks` calibrates the model and feeds the harness, as does `cities` for a source
+    of several. The rest serve the audit."""
     block_m: float
     buffer_m: float
     range_m: float
@@ -25,12 +26,13 @@ class FoldPlan:
 
 
 def random_folds(n_rows: int, n_folds: int, seed: int) -> list[Fold]:
-    """Rows dealt at random, exactly as by scikit-learn's shuffled `KFold`."""
+    """Rows dealt at random, by scikit-learn's shuffled `KFold`."""
+    from sklearn.model_selection import KFold
+
     fold = np.empty(n_rows, int)
-    shuffled = np.random.RandomState(seed).permutation(n_rows)
-    for k, rows in enumerate(np.array_split(shuffled, n_folds)):
+    for k, (_, rows) in enumerate(KFold(n_folds, shuffle=True, random_state=seed).split(fold)):
         fold[rows] = k
-    return _folds(fold, n_folds)
+    return numbered_folds(fold, n_folds)
 
 
 def grouped_folds(groups: Ints, labels: Ints, n_folds: int) -> list[Fold]:
@@ -51,7 +53,7 @@ def grouped_folds(groups: Ints, labels: Ints, n_folds: int) -> list[Fold]:
         fold[g] = k = np.lexsort((rows, (load @ shares[g]).round(12)))[0]
         load[k] += shares[g]
         rows[k] += counts[g].sum()
-    return _folds(fold[group], n_folds)
+    return numbered_folds(fold[group], n_folds)
 
 
 def buffered(fold: Fold, xy: Floats, buffer_m: float) -> Fold:
@@ -69,5 +71,6 @@ def region_fold(xy: Floats, blocks: Ints, share: float) -> Fold:
     return Fold(~test, test)
 
 
-def _folds(fold: Ints, n_folds: int) -> list[Fold]:
+def numbered_folds(fold: Ints, n_folds: int) -> list[Fold]:
+    """Fold k holds out the rows whose number is k."""
     return [Fold(fold != k, fold == k) for k in range(n_folds)]

@@ -7,7 +7,14 @@ from cityshift.core.city import Labels
 from cityshift.core.errors import InputError
 from cityshift.spatial.autocorrelation import block_size, label_range
 from cityshift.spatial.blocks import blocks_of, buffer_width
-from cityshift.spatial.folds import FoldPlan, buffered, grouped_folds, random_folds, region_fold
+from cityshift.spatial.folds import (
+    FoldPlan,
+    buffered,
+    grouped_folds,
+    numbered_folds,
+    random_folds,
+    region_fold,
+)
 
 
 def plan_folds(
@@ -20,8 +27,9 @@ def plan_folds(
     block_m: float | None,
     buffer_m: float | None,
     seed: int,
+    cities: Ints | None = None,
 ) -> FoldPlan:
-    """Folds over the labelled rows; the others take no part."""
+    """Folds over the labelled rows; the others take no part. `cities` is `City.cities`."""
     xy, codes = xy[labels.known], labels.codes[labels.known]
     groups = None if groups is None else groups[labels.known]
     range_m = label_range(xy, codes)
@@ -38,19 +46,23 @@ def plan_folds(
 
     by_block = grouped_folds(blocks, codes, n_folds)
     strict = [buffered(fold, xy, buffer_m) for fold in by_block]
-    for fold in strict:
-        trained = np.bincount(codes[fold.train], minlength=len(labels.classes))
-        if not trained.all():
-            raise InputError(
-                f"Class {labels.classes[trained.argmin()]!r} is so rare or so clustered in the "
-                f"source that, with blocks of {block_m:g} m and a buffer of {buffer_m:g} m, one "
-                "fold has none of it to train on. Lower block_m or buffer_m, or merge the class "
-                "with another."
-            )
+    trained = np.min(
+        [np.bincount(codes[f.train], minlength=len(labels.classes)) for f in strict], 0
+    )
+    if lacking := [name for name, rows in zip(labels.classes, trained, strict=True) if not rows]:
+        raise InputError(
+            f"Class {', '.join(map(repr, lacking))} is so rare or so clustered in the source that, "
+            f"with blocks of {block_m:g} m and a buffer of {buffer_m:g} m, one fold has none of it "
+            f"to train on. In the data set, set `leave_out: [{', '.join(lacking)}]`, or join it to "
+            f"a similar class with `merge: {{new_name: [{lacking[0]}, other]}}` (with `edges`, "
+            "remove an edge); or lower block_m or buffer_m."
+        )
     schemes = {
         "random": random_folds(len(xy), n_folds, seed),
         "blocks": by_block,
         "buffered_blocks": strict,
         "region": [buffered(region_fold(xy, blocks, 1 / n_folds), xy, buffer_m)],
     }
+    if cities is not None:
+        schemes["cities"] = numbered_folds(cities[labels.known], int(cities.max()) + 1)
     return FoldPlan(schemes, block_m, buffer_m, range_m)

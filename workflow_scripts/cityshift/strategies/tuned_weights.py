@@ -85,8 +85,8 @@ def _sweep(
     needed = others[np.arange(len(rival)), rival] / np.maximum(values[:, k], TINY)
     first_win = np.searchsorted(candidates, needed, side="right")
     shape = (len(candidates) + 1, n_classes, n_classes)
-    cells = np.ravel_multi_index((first_win, labels, rival), shape)
-    won = np.bincount(cells, sample_weight, int(np.prod(shape))).reshape(shape).cumsum(axis=0)
+    slots = np.ravel_multi_index((first_win, labels, rival), shape)
+    won = np.bincount(slots, sample_weight, int(np.prod(shape))).reshape(shape).cumsum(axis=0)
     matrices = won[-1] - won[:-1]
     matrices[:, :, k] = won[:-1].sum(axis=2)
     return macro_f1(matrices)

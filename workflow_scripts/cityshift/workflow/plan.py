@@ -62,6 +62,12 @@ class Plan(Run):
         return ("source", "target") if self.has_source else ("target",)
 
     @property
+    def held_out_cities(self) -> range:
+        """The source cities that the harness holds out in turn: none, unless there are several."""
+        source = self.reading.get("source")
+        return range(len(source) if isinstance(source, list) and len(source) > 1 else 0)
+
+    @property
     def city_checksums(self) -> dict[str, str | None]:
         return {k: v for k, v in self.checksums.items() if k.startswith(_OF_CITIES)}
 
