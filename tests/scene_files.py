@@ -12,8 +12,8 @@ from cityshift.config.landsat import LandsatInput
 from cityshift.features.landsat.bands import BANDS, OLDER_SENSOR_GAINS
 from cityshift.features.landsat.seasons import NORTHERN_WARM_SEASON
 from cityshift.scenes.archive import list_scenes, read_year
+from cityshift.scenes.city_file import join_years
 from cityshift.scenes.footprints import find_pixels, read_footprints
-from cityshift.scenes.joining import join_years
 from cityshift.scenes.stamps import stamps
 from cityshift.scenes.windows import Sampler
 

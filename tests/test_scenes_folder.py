@@ -160,6 +160,11 @@ def cut_tar(scenes):
     (scenes / f"{JUNE}.tar").write_bytes((scenes / f"{JUNE}.tar").read_bytes()[:1700])
 
 
+def nest_archives(scenes):
+    shutil.make_archive(scenes.parent / "order" / JUNE, "tar", scenes)
+    shutil.make_archive(scenes / "order", "zip", scenes.parent / "order")
+
+
 BROKEN = {
     rf"{JUNE} lacks Blue \(SR_B2\), QA_RADSAT": lose_bands,
     r"\.tar cannot be read.*cut off": cut_tar,
@@ -167,6 +172,8 @@ BROKEN = {
     "not a digital number": lambda s: write_scene(s, JUNE, even() * ([[[1e-5]]] * 6 + [[[1]]] * 2)),
     "No scene shows Utrecht": lambda s: write_scene(s, JUNE, even(), CORNER + 100),
     "keep the USGS's names": lambda s: [path.unlink() for path in s.iterdir()],
+    "unfinished download": lambda s: (s / f"{product('20200701')}.tar.crdownload").touch(),
+    "Unpack the outer one": nest_archives,
     "does not exist": shutil.rmtree,
 }
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from cityshift.io.records import read_record
-from cityshift.scenes.joining import join_years
+from cityshift.scenes.city_file import join_years
 from cityshift.scenes.pixels import Pixels
 from cityshift.scenes.slots import Slots
 from cityshift.workflow.job import Job

@@ -13,6 +13,8 @@ from cityshift.scenes.products import ASSETS, FILE_BAND, PRODUCT_ID, Scene, file
 
 _TIFFS = (".tif", ".tiff")
 _ARCHIVES = (".tar", ".tar.gz", ".tgz", ".zip")
+_UNFINISHED = (".part", ".crdownload")
+"""What browsers add to a file's name until all of it has arrived."""
 
 
 def folder_scenes(folder: str, year: int) -> list[Scene]:
@@ -41,6 +43,8 @@ def scene_files(folder: str, years: Collection[int]) -> Iterator[tuple[Path, int
     """The files that may hold scenes of `years`, and the year; None if only the content tells."""
     for path in _walk(folder, years) if Path(folder).is_dir() else [Path(folder)]:
         year = year_in(path.name)
+        if year in years and path.suffix in _UNFINISHED:
+            raise InputError(f"{path} is an unfinished download. Let it finish, or remove it.")
         if not path.name.lower().endswith(_TIFFS + _ARCHIVES if year else _ARCHIVES):
             continue
         if not path.exists():
@@ -84,6 +88,8 @@ def _members(archive: Path) -> list[str]:
             f"{archive} cannot be read: its download may have been cut off. Download it again, "
             "or remove it."
         ) from error
+    if inner := [name for name in names if year_in(name) and name.lower().endswith(_ARCHIVES)]:
+        raise InputError(f"{archive} holds another archive, {inner[0]}. Unpack the outer one.")
     return [
         f"/{system}/{archive}/{posixpath.normpath(name)}"
         for name in names

@@ -10,11 +10,11 @@ import pyarrow as pa
 from cityshift.config.landsat import Simulation
 from cityshift.core.arrays import Mask
 from cityshift.io.files import PathLike
-from cityshift.scenes.layout import CityRows, Slot, write_years
 from cityshift.scenes.products import dataset_of
+from cityshift.scenes.rows import CityRows, SlotColumns, write_years
 from cityshift.simulate.layout import lay_out, smooth_field
 from cityshift.simulate.profiles import AMSTERDAM, MADRID, Profile
-from cityshift.simulate.sensor import Image, Scene, observe, schedule
+from cityshift.simulate.sensor import Image, Overpass, observe, schedule
 from cityshift.simulate.surface import build_surface
 
 PROFILES = {"source": MADRID, "target": AMSTERDAM}
@@ -57,7 +57,7 @@ def _yearly_tables(
         yield rows.of_year(year, slots)
 
 
-def _slot(image: Image, scene: Scene, path_row: str, from_next_path: Mask) -> Slot:
+def _slot(image: Image, scene: Overpass, path_row: str, from_next_path: Mask) -> SlotColumns:
     days = scene.day, scene.day + _NEXT_PATH_DAYS
     processed = f"{max(scene.year + 1, 2020)}0918"
     names = [
@@ -65,7 +65,7 @@ def _slot(image: Image, scene: Scene, path_row: str, from_next_path: Mask) -> Sl
         f"{date(scene.year, 1, 1) + timedelta(day - 1):%Y%m%d}_{processed}_02_T1"
         for step, day in enumerate(days)
     ]
-    return Slot(
+    return SlotColumns(
         **vars(image),
         scene=from_next_path.astype(np.intp),
         days=days,

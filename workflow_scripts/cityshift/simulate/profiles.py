@@ -43,11 +43,11 @@ class Ground:
     contrast: float
     eras: tuple[Look, Look, Look, Look]
     open_land: Look
-    district_spread: float
-    estate_spread: float
-    pixel_spread: float
+    district_sd: float
+    estate_sd: float
+    pixel_sd: float
     tint: float
-    """The spread of each band's log reflectance between estates, beyond their looks."""
+    """The standard deviation of each band's log reflectance between estates, beyond their looks."""
     shows_construction: tuple[float, float]
     """For classes 3 and 4, the share whose series has a step at the register's year."""
     other_works: float
@@ -111,9 +111,9 @@ MADRID = Profile(
             (0.15, -0.15, -0.2, -0.4),
         ),
         open_land=(0.8, 0.1, 1.1, 0.1),
-        district_spread=0.3,
-        estate_spread=0.48,
-        pixel_spread=0.4,
+        district_sd=0.3,
+        estate_sd=0.48,
+        pixel_sd=0.4,
         tint=0.035,
         shows_construction=(0.7, 0.76),
         other_works=0.14,
@@ -158,9 +158,9 @@ AMSTERDAM = Profile(
             (0.15, -0.2, -0.2, -0.05),
         ),
         open_land=(0.55, 1.8, 0.4, -0.2),
-        district_spread=0.22,
-        estate_spread=0.41,
-        pixel_spread=0.36,
+        district_sd=0.22,
+        estate_sd=0.41,
+        pixel_sd=0.36,
         tint=0.015,
         shows_construction=(0.76, 0.74),
         other_works=0.1,

@@ -20,7 +20,7 @@ _WASHED_OUT_DAY = 149
 
 
 @dataclass(frozen=True)
-class Scene:
+class Overpass:
     year: int
     day: int
     satellite: str
@@ -41,7 +41,7 @@ class Image:
     valid: Mask
 
 
-def schedule(rng: Generator, sky: Sky) -> list[list[Scene]]:
+def schedule(rng: Generator, sky: Sky) -> list[list[Overpass]]:
     """Each year's scenes in date order.
 
     Dates and losses are dealt from even quantiles, so that 42 years reach the published shares
@@ -71,7 +71,7 @@ def schedule(rng: Generator, sky: Sky) -> list[list[Scene]]:
         lost[0] = max(lost[0], 0.85 * washed_out)
         calendar.append(
             [
-                Scene(
+                Overpass(
                     year=year,
                     day=day,
                     satellite="LE07" if washed_out else _satellite(rng, year),
@@ -85,7 +85,7 @@ def schedule(rng: Generator, sky: Sky) -> list[list[Scene]]:
     return calendar
 
 
-def observe(rng: Generator, truth: Floats, scene: Scene, sky: Sky, patterns: Floats) -> Image:
+def observe(rng: Generator, truth: Floats, scene: Overpass, sky: Sky, patterns: Floats) -> Image:
     """Image (bands, pixels) reflectance. Fill, cloud and haze are mixtures of the `patterns`."""
     n_pixels = truth.shape[1]
     swath, clouds, haze = rng.standard_normal((3, len(patterns)), np.float32) @ patterns

@@ -76,9 +76,9 @@ def build_surface(rng: Generator, layout: Layout, ground: Ground, structured: bo
     def variation(rows: int) -> Floats:
         district = [smooth_field(rng, layout.places, 60) for _ in range(rows)]
         return (
-            ground.district_spread * (np.array(district) if structured else by_pixel(rows))
-            + ground.estate_spread * by_estate(rows)
-            + ground.pixel_spread * by_pixel(rows)
+            ground.district_sd * (np.array(district) if structured else by_pixel(rows))
+            + ground.estate_sd * by_estate(rows)
+            + ground.pixel_sd * by_pixel(rows)
         )
 
     def chance() -> Floats:

@@ -5,13 +5,13 @@ import numpy as np
 from cityshift.core.arrays import Floats, Ints, Mask
 from cityshift.features.landsat.bands import reflectance, spectral_indices
 from cityshift.features.landsat.observations import Observations
-from cityshift.features.landsat.scenes import MIN_PIXELS, Scenes, scene_numbers
+from cityshift.features.landsat.scenes import MIN_PIXELS, SceneLevels, scene_numbers
 from cityshift.features.landsat.seasons import Season, in_season
 from cityshift.features.landsat.series import quantiles
 
 _MIN_REFLECTANCE = 0.005
 """Keeps the indices of water and deep shadow between -1 and 1."""
-_MAX_SPREADS = 8.0
+_MAX_IQRS = 8.0
 """Caps a value's distance from the city's median, so that no one year decides a feature."""
 
 
@@ -21,7 +21,7 @@ def prefer_season(usable: Mask, day: Ints, season: Season) -> Mask:
     return np.where(inside.any(axis=0), inside, usable)
 
 
-def composite(observations: Observations, chosen: Mask, scenes: Scenes | None) -> Floats:
+def composite(observations: Observations, chosen: Mask, scenes: SceneLevels | None) -> Floats:
     """(bands, years, pixels) median reflectance of the chosen observations; NaN without any."""
     values = reflectance(observations.dn)
     if scenes is not None:
@@ -49,8 +49,8 @@ def yearly_norms(sample: Floats) -> tuple[Floats, Floats]:
 
 
 def relative(series: Floats, norms: tuple[Floats, Floats]) -> Floats:
-    centre, spread = norms
-    return np.clip((series - centre) / spread, -_MAX_SPREADS, _MAX_SPREADS)
+    centre, iqr = norms
+    return np.clip((series - centre) / iqr, -_MAX_IQRS, _MAX_IQRS)
 
 
 def _median_of_slots(values: Floats, chosen: Mask) -> Floats:

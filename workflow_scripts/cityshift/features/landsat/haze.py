@@ -5,14 +5,14 @@ import numpy as np
 from cityshift.core.arrays import Floats, Ints, Mask
 from cityshift.features.landsat.bands import BLUE
 from cityshift.features.landsat.observations import Observations, Status
-from cityshift.features.landsat.scenes import Scenes, scene_numbers, usual
+from cityshift.features.landsat.scenes import SceneLevels, scene_numbers, usual
 from cityshift.features.landsat.series import nearest_seen
 
 HAZE_RATIO = 1.35
 """Of Blue digital numbers. An entrant to the challenge found it on the real files."""
 
 
-def mark_haze(observations: Observations, scenes: Scenes) -> Ints:
+def mark_haze(observations: Observations, scenes: SceneLevels) -> Ints:
     """The observations' status, with WASHED_OUT and HAZE added.
 
     Haze is Blue far above the pixel's own median. So is a bright new roof, but a roof lasts:

@@ -19,7 +19,7 @@ from cityshift.features.landsat.observations import (
     Status,
     quality_table,
 )
-from cityshift.features.landsat.scenes import Scenes, survey_scenes
+from cityshift.features.landsat.scenes import SceneLevels, measure_scenes
 from cityshift.features.landsat.seasons import Season
 from cityshift.features.landsat.series import chunks
 
@@ -63,7 +63,7 @@ class _Recipe:
 
     groups: FeatureGroups
     season: Season
-    scenes: Scenes
+    scenes: SceneLevels
 
     def series(self, observations: Observations) -> tuple[Floats, Ints]:
         """(channels, years, pixels) composites, and the status of each observation."""
@@ -83,7 +83,7 @@ def rich_features(
 ) -> Features:
     """Columns for the pixels at (pixels, 2) `cells`. Their names depend on `groups` alone."""
     sample = observations.of_pixels(slice(None, None, -(-len(cells) // SAMPLE_PIXELS)))
-    recipe = _Recipe(groups, season, survey_scenes(sample))
+    recipe = _Recipe(groups, season, measure_scenes(sample))
     sample_series = recipe.series(sample)[0]
     norms = composites.yearly_norms(sample_series)
 

@@ -22,12 +22,12 @@ _DAYS = 367
 
 
 @dataclass(frozen=True)
-class Scenes:
+class SceneLevels:
     """Tables to be indexed by `scene_numbers`."""
 
     washed_out: Mask
     gain: Floats
-    """(bands, scenes); with `offset`, it gives a scene its pixels' usual median and spread."""
+    """(bands, scenes); with `offset`, it gives a scene its pixels' usual median and IQR."""
     offset: Floats
 
 
@@ -42,7 +42,7 @@ def usual(dn: Ints, usable: Mask) -> Floats:
     return median(values.reshape(*dn.shape[:-3], -1, dn.shape[-1]))
 
 
-def survey_scenes(sample: Observations) -> Scenes:
+def measure_scenes(sample: Observations) -> SceneLevels:
     """Measure every scene on a sample of the city's pixels."""
     n_scenes = _DAYS * len(sample.years)
     washed_out = np.zeros(n_scenes, bool)
@@ -61,12 +61,12 @@ def survey_scenes(sample: Observations) -> Scenes:
             seen, expected = sample.dn[:, slots, year, pixels], usual_dn[:, pixels]
             washed_out[scene] = np.median(seen[BLUE] / expected[BLUE]) > WASHED_OUT_RATIO
             gain[:, scene], offset[:, scene] = _match(reflectance(seen), reflectance(expected))
-    return Scenes(washed_out, gain, offset)
+    return SceneLevels(washed_out, gain, offset)
 
 
 def _match(seen: Floats, expected: Floats) -> tuple[Floats, Floats]:
     """The line, per band, that takes the median and IQR of `seen` to those of `expected`."""
     low, centre, high = quantiles(np.stack([seen, expected]), [0.25, 0.5, 0.75], axis=-1)
-    spread = high - low + 1e-4  # so that a flat scene of flat pixels gets a gain of one
-    gain = np.clip(spread[1] / spread[0], *_GAIN_LIMITS)
+    iqr = high - low + 1e-4  # so that a flat scene of flat pixels gets a gain of one
+    gain = np.clip(iqr[1] / iqr[0], *_GAIN_LIMITS)
     return gain, centre[1] - gain * centre[0]

@@ -10,9 +10,9 @@ from cityshift.features.landsat.bands import BANDS, OLDER_SENSOR_GAINS
 from cityshift.features.landsat.observations import is_clear
 from cityshift.io.files import PathLike
 from cityshift.readers.landsat.file import CRS_KEY
-from cityshift.scenes.layout import CityRows, Slot, write_years
 from cityshift.scenes.pixels import Pixels
 from cityshift.scenes.products import dataset_of, day_of, is_oli
+from cityshift.scenes.rows import CityRows, SlotColumns, write_years
 from cityshift.scenes.slots import Slots
 
 
@@ -51,13 +51,13 @@ def join_years(
     write_years(path, tables(), {CRS_KEY: pixels.crs})
 
 
-def _as_in_challenge(slots: Slots) -> Iterator[Slot]:
+def _as_in_challenge(slots: Slots) -> Iterator[SlotColumns]:
     """With the older sensors' gains. The last entry of each list is that of an EMPTY slot."""
     older = [*(not is_oli(product_id) for product_id in slots.scene_ids), False]
     gains = np.where(older, np.array(OLDER_SENSOR_GAINS, np.float32)[:, None], np.float32(1))
     for scene, values in zip(slots.scene, slots.values.swapaxes(0, 1), strict=True):
         dn, (qa_pixel, qa_radsat) = values[: len(BANDS)], values[len(BANDS) :]
-        yield Slot(
+        yield SlotColumns(
             dn=dn * gains[:, scene],
             qa_pixel=qa_pixel,
             qa_radsat=qa_radsat,

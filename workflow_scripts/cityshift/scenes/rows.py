@@ -17,7 +17,7 @@ _GROUP_ROWS = 1 << 19
 
 
 @dataclass(frozen=True)
-class Slot:
+class SlotColumns:
     """One observation of each pixel; arrays of (pixels,), but for `dn`."""
 
     dn: Floats
@@ -58,7 +58,7 @@ class CityRows:
     def _id_stems(self) -> pa.Array:
         return pa.array([f"{self.name}_{x}_{y}" for x, y in self.cells.tolist()])
 
-    def of_year(self, year: int, slots: Sequence[Slot]) -> pa.Table:
+    def of_year(self, year: int, slots: Sequence[SlotColumns]) -> pa.Table:
         """A row for each pixel that has a valid observation among `slots`."""
         x, y = self.cells.T
         unlabelled = np.isnan(self.built)
