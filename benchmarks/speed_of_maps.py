@@ -28,9 +28,8 @@ ROUNDS = (150, 50)
 def footprints(folder: Path, rows: int) -> dict[str, Any]:
     for city, size in (("source", rows // 2), ("target", rows)):
         write_town(str(folder / f"{city}.gpkg"), size)
-    source = {"path": "source.gpkg", "columns": {"year": "year"}}
-    target = {"path": "target.gpkg", "columns": {"year": "unknown"}}
-    return {"format": "table", "source": source, "target": target, "edges": [1945, 1984, 2004]}
+    files = {city: {"path": f"{city}.gpkg"} for city in ("source", "target")}
+    return {"format": "table", **files, "columns": {"year": "year"}, "edges": [1945, 1984, 2004]}
 
 
 def pixels(folder: Path, rows: int) -> dict[str, Any]:
