@@ -36,9 +36,9 @@ from variants import print_table
 SIZES = (50, 200, 800)
 ROUNDS = (50, 50, 50, 50, 50, 150, 200, 200)
 """Of suggestions. One round of 50 follows each of the smaller sizes, to test the forecast gain."""
-WAYS = ("suggested", "random", "per class", "district", "uneven classes", "streets")
-STREET = 8
-"""Neighbouring rows that are labelled together."""
+WAYS = ("suggested", "random", "per class", "district", "uneven classes", "patches")
+PATCHES = 25
+"""Of neighbouring rows, as when streets are walked or polygons drawn."""
 FAR_M = 1000
 CHECKS, CHECK_SAMPLES = 300, 500
 
@@ -80,9 +80,9 @@ def choose(task: Task, way: str, n: int, suggested: Ints, rng: np.random.Generat
     if way == "district":
         nearest = np.linalg.norm(task.xy[rows] - task.xy[rows[0]], axis=1).argsort(kind="stable")
         return rng.permutation(rows[nearest[: len(rows) // 6]])[:n]
-    if way == "streets":
-        centres = task.xy[rows[: n // STREET]]
-        return rows[np.unique(KDTree(task.xy[rows]).query(centres, STREET)[1])]
+    if way == "patches":
+        centres = task.xy[rows[:PATCHES]]
+        return rows[np.unique(KDTree(task.xy[rows]).query(centres, n // PATCHES)[1])]
     n_classes = len(task.truth.classes)
     shares = (
         np.full(n_classes, 1 / n_classes) if way == "per class" else rng.dirichlet([6] * n_classes)

@@ -1,5 +1,7 @@
 """What the tests of the report and of its maps share."""
 
+from html.parser import HTMLParser
+
 import pandas as pd
 from matplotlib.text import Text
 
@@ -11,6 +13,22 @@ from cityshift.report.findings import read_findings
 TARGET = cities.city(1, shift=0.5)
 XY = TARGET[["x", "y"]].to_numpy()
 LABELS = Labels(pd.Index(cities.CLASSES).get_indexer(TARGET["label"]), tuple(cities.CLASSES))
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.links, self.ids, self.text = set(), [], set(), ""
+        self.feed(str(html))
+        self.text = " ".join(self.text.split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for key, value in attributes if key in ("src", "href")]
+        self.ids |= {value for key, value in attributes if key == "id"}
+
+    def handle_data(self, data):
+        self.text += data
 
 
 def findings_of(project):

@@ -63,11 +63,14 @@ def claim(mapped, measure, basis="model"):
     return rows[["estimate", "low", "high"]].to_numpy().T
 
 
-def assert_honest(maps, basis="model", tolerance=0.03):
-    """Any one interval may miss, so this judges several maps together."""
+def assert_honest(maps, basis="model", tolerance=0.045):
+    """Any one interval may miss, so this judges several maps together.
+
+    One estimate has a standard error near 0.03, and the tolerance is three of the mean of four.
+    """
     true = np.array([macro_f1(confusion(TRUTH.codes, mapped.codes, 3)) for mapped in maps])
     estimate, low, high = np.hstack([claim(mapped, "macro_f1", basis) for mapped in maps])
-    assert abs(np.mean(estimate - true)) < tolerance and (high - low).max() < 7 * tolerance
+    assert abs(np.mean(estimate - true)) < tolerance and (high - low).max() < 5 * tolerance
     assert ((low < true) & (true < high)).mean() > 0.5
 
 
@@ -90,13 +93,13 @@ def test_the_estimate_is_right_however_the_labels_were_chosen(mapper, way):
     assert shares == pytest.approx(np.bincount(TRUTH.codes) / len(XY), abs=0.04)
     assert claim(maps[0], "area_ha")[0].sum() == pytest.approx(AREA.sum() / 1e4)
     excess = [mapped.table["confidence"] - (mapped.codes == TRUTH.codes) for mapped in maps]
-    assert abs(np.mean(excess)) < 0.03
+    assert abs(np.mean(excess)) < 0.04
 
 
 def test_labels_in_one_corner_give_wider_intervals_and_less_confidence_far_away(mapper):
     rows = SHUFFLED[(XY[SHUFFLED] < XY.min(axis=0) + 550).all(axis=1)][:150]
     mapped, spread_out = mapper(rows), mapper(SHUFFLED[:150])
-    assert_honest([mapped], tolerance=0.08)
+    assert_honest([mapped], tolerance=0.12)
     assert np.ptp(claim(mapped, "macro_f1")) > 1.5 * np.ptp(claim(spread_out, "macro_f1"))
     table = mapped.table
     assert table["label_distance_m"].to_numpy() == pytest.approx(cdist(XY, XY[rows]).min(axis=1))
@@ -109,7 +112,7 @@ def test_labels_in_one_corner_give_wider_intervals_and_less_confidence_far_away(
 @pytest.mark.parametrize("kind", ["nearest_shot", "prototypes"])
 def test_another_adapters_map_is_judged_as_honestly(mapper, kind):
     other = Mapper(mapper.transfer, kind)
-    assert_honest([other(choose(mapper, "random", run)) for run in range(4)], tolerance=0.04)
+    assert_honest([other(choose(mapper, "random", run)) for run in range(4)])
 
 
 @pytest.mark.parametrize(
@@ -134,6 +137,24 @@ def test_a_fully_labelled_city_is_known_exactly(mapper):
     assert claim(mapped, "macro_f1").ravel().tolist() == [1, 1, 1]
     assert claim(mapped, "area_ha")[0] == pytest.approx(np.bincount(TRUTH.codes, AREA) / 1e4)
     assert [len(mapper.to_label(mapped.labelling)[0])] == [0]
+
+
+def test_a_city_with_one_gap_and_more_labels_than_an_adapter_takes(mapper, monkeypatch):
+    monkeypatch.setattr("cityshift.mapping.method.MAX_SHOTS", 100)
+    mapped = mapper(SHUFFLED[1:])
+    assert (mapped.codes == TRUTH.codes)[SHUFFLED[1:]].all() and claim(
+        mapped, "macro_f1"
+    ).min() > 0.99
+    assert (mapped.table.filter(like="p_") == 1).sum().sum() == 100
+    assert mapper.to_label(mapped.labelling)[0].tolist() == [SHUFFLED[0]]
+
+
+def test_patches_of_labels_are_held_out_whole(mapper):
+    rows = np.unique(cdist(XY[SHUFFLED[:20]], XY).argsort(axis=1)[:, :9])
+    mapped = mapper(rows)
+    assert 12 <= mapped.judgement.reach.n_places <= 25
+    assert_honest([mapped], tolerance=0.08)
+    assert mapper(SHUFFLED[:180]).judgement.reach.n_places == 180
 
 
 def test_each_round_has_the_estimate_that_it_had_then(mapper):

@@ -3,7 +3,6 @@
 import re
 from base64 import b64decode
 from functools import partial
-from html.parser import HTMLParser
 
 import numpy as np
 import pandas as pd
@@ -21,25 +20,9 @@ from cityshift.report.markdown import escape
 from cityshift.report.page import from_markdown
 from cityshift.report.starter import PUBLISHED, REAL_FILES, STARTER
 from cityshift.report.table import PINNED, as_markdown
-from drawing import LABELS, drawn, findings_of
+from drawing import LABELS, Page, drawn, findings_of
 
 MARKUP = r"_<b>$\frac$ & 5% `x`"
-
-
-class Page(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.links, self.ids, self.text = set(), [], set(), ""
-        self.feed(str(html))
-        self.text = " ".join(self.text.split())
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.add(tag)
-        self.links += [value for key, value in attributes if key in ("src", "href")]
-        self.ids |= {value for key, value in attributes if key == "id"}
-
-    def handle_data(self, data):
-        self.text += data
 
 
 @pytest.fixture(scope="module")

@@ -9,13 +9,21 @@ from cityshift.core.transfer import Shots
 from cityshift.mapping.method import Method
 from cityshift.mapping.reach import Reach
 
-N_FOLDS = 5
+FEWEST_FOLDS, MOST_FOLDS = 5, 20
+FOLDS_TIMES_SHOTS = 4000
+"""Small folds give steadier answers. That matters most with few shots, when a fold costs least."""
 CITY_ROWS = 1000
 """The unlabelled rows that each fold maps too, to stand for the city."""
 ENOUGH = 2000
 """No further fold is mapped once this many shots have been held out."""
 FLOOR = 1e-4
 """Added to a probability before its logarithm, so that one confident miss is not fatal."""
+
+
+def mean_shares(values: Floats) -> Floats:
+    """(classes,) the mean of rows' probabilities, drawn towards even shares if the rows are few."""
+    pull = values.shape[1] / (min(len(values), CITY_ROWS) + values.shape[1])
+    return (1 - pull) * values.mean(axis=0, dtype=float) + pull / values.shape[1]
 
 
 @dataclass(frozen=True)
@@ -34,7 +42,7 @@ class Answers:
         votes = np.zeros_like(values)
         if codes is not None:
             votes[np.arange(len(codes)), codes] = 1
-        return cls(values, np.log((values + FLOOR) / (shares + FLOOR)).astype(np.float32), votes)
+        return cls(values, np.log((values + FLOOR) / shares).astype(np.float32), votes)
 
     @classmethod
     def joined(cls, parts: list["Answers"]) -> "Answers":
@@ -58,6 +66,8 @@ class HeldOut:
     city_rows: Ints
     city_weights: Floats
     """For each row of `city`, how much it lies among the shots. They sum to one."""
+    kept: float
+    """The share of the shots that each fold learns from."""
 
 
 def hold_out(method: Method, shots: Shots, reach: Reach) -> HeldOut:
@@ -65,11 +75,13 @@ def hold_out(method: Method, shots: Shots, reach: Reach) -> HeldOut:
     free = np.setdiff1d(np.arange(len(reach.remoteness)), shots.rows)
     city_rows = free[subsample(len(free), CITY_ROWS)]
     rows, n_shots = np.r_[shots.rows, city_rows], len(shots.rows)
-    judge, fold_of = method.judge.take(rows), _folds(shots.labels, reach.places)
+    most = FEWEST_FOLDS if method.knows_more else min(MOST_FOLDS, reach.n_places)
+    n_folds = min(max(FOLDS_TIMES_SHOTS // n_shots, FEWEST_FOLDS), most)
+    judge, fold_of = method.judge.take(rows), _folds(shots.labels, reach.places, n_folds)
 
     tested: list[Ints] = []
     on_shots, on_city = [], []
-    for fold in range(N_FOLDS):
+    for fold in range(n_folds):
         train, test = np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)
         values = judge.values(Shots(train, shots.labels[train], shots.classes))
         codes = None
@@ -77,7 +89,7 @@ def hold_out(method: Method, shots: Shots, reach: Reach) -> HeldOut:
             p = method.mapper.adapt(Shots(shots.rows[train], shots.labels[train], shots.classes))
             assert p is not None
             codes = method.decide(p)[rows]
-        answers = Answers.of(values, values[n_shots:].mean(axis=0), codes)
+        answers = Answers.of(values, mean_shares(values[n_shots:]), codes)
         tested.append(test := test[subsample(len(test), ENOUGH)])
         on_shots.append(answers.take(test))
         on_city.append(answers.take(slice(n_shots, None)))
@@ -94,11 +106,12 @@ def hold_out(method: Method, shots: Shots, reach: Reach) -> HeldOut:
         Answers.joined(on_city),
         city_rows,
         among / among.sum(),
+        1 - 1 / n_folds,
     )
 
 
-def _folds(labels: Ints, places: Ints) -> Ints:
+def _folds(labels: Ints, places: Ints, n_folds: int) -> Ints:
     """Each shot's fold. Places are dealt class by class, so that the folds have like shares."""
     first = np.unique(places, return_index=True)[1]
     order = np.lexsort((np.random.default_rng(0).random(len(first)), labels[first]))
-    return (np.argsort(order) % N_FOLDS)[places]
+    return (np.argsort(order) % n_folds)[places]

@@ -9,7 +9,6 @@ import numpy as np
 from cityshift.core.arrays import Array, Ints
 from cityshift.core.city import UNLABELLED, Labels
 from cityshift.core.errors import InputError
-from cityshift.core.limits import MAX_SHOTS
 from cityshift.core.transfer import Shots
 from cityshift.io.files import PathLike, read_array
 from cityshift.io.records import read_record, write_record
@@ -98,11 +97,6 @@ def gather_labels(
         _refuse_conflict(check, codes, ids, own.classes)
         origin_of[check.rows] = -1
     rows = np.flatnonzero(origin_of >= 0)
-    if len(rows) > MAX_SHOTS:
-        raise InputError(
-            f"The target has {len(rows):,} labels, and at most {MAX_SHOTS:,} can be shots. Move a "
-            "sample of them to a file under `labels`, and take the others out of the target."
-        )
     counts = np.bincount(origin_of[rows], minlength=len(files)).tolist()
     origins, check_files = tuple(map(_origin, files, counts)), tuple(map(_origin, checks))
     held_back = int(labelled) - len(rows)

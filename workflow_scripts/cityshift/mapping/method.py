@@ -6,8 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from cityshift.core.arrays import Floats, Ints
+from cityshift.adapters.cityshift import take
+from cityshift.core.arrays import Floats, Ints, subsample
 from cityshift.core.errors import InputError
+from cityshift.core.limits import MAX_SHOTS
 from cityshift.core.probabilities import Probabilities
 from cityshift.core.transfer import Context, Shots
 from cityshift.protocol.adapting import Adapter
@@ -16,6 +18,12 @@ from cityshift.protocol.deciding import Decider
 JUDGE = {"kind": "cityshift"}
 """The adapter whose probabilities say what the truth may be, whichever method drew the map. Those
 of other adapters can be as coarse as 0 or 1, which tells easy rows from hard ones too poorly."""
+
+
+def thinned(shots: Shots) -> Shots:
+    """As many as an adapter may be given. A register with a few gaps can have more."""
+    kept = subsample(len(shots.rows), MAX_SHOTS)
+    return Shots(shots.rows[kept], shots.labels[kept], shots.classes)
 
 
 @dataclass(frozen=True)
@@ -31,7 +39,7 @@ class Prepared:
         return cls(Adapter.named(JUDGE), context, classes)
 
     def adapt(self, shots: Shots) -> Probabilities | None:
-        return self.adapter.adapt(self.context, shots)
+        return self.adapter.adapt(self.context, thinned(shots))
 
     def values(self, shots: Shots) -> Floats:
         """(rows, classes) probabilities, from an adapter that needs no shots."""
@@ -45,9 +53,8 @@ class Prepared:
         return self.values(Shots(np.zeros(0, int), np.zeros(0, int), self.classes))
 
     def take(self, rows: Ints) -> "Prepared":
-        """The same for a target of these rows only, which is quicker to map."""
-        context = {name: view[rows] for name, view in self.context.items()}
-        return Prepared(self.adapter, context, self.classes)
+        """A judge for a target of these rows only, which is quicker to map."""
+        return Prepared(self.adapter, take(self.context, rows), self.classes)
 
 
 @dataclass(frozen=True)

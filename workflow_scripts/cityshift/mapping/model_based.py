@@ -14,7 +14,7 @@ from cityshift.core.expected_f1 import maximise_f1
 from cityshift.core.metrics import macro_f1
 from cityshift.core.probabilities import TINY
 from cityshift.core.transfer import Shots
-from cityshift.mapping.held_out import FLOOR, N_FOLDS, Answers, HeldOut, hold_out
+from cityshift.mapping.held_out import FLOOR, Answers, HeldOut, hold_out, mean_shares
 from cityshift.mapping.measures import M2_PER_HA, Intervals, divide, ratios
 from cityshift.mapping.method import Method
 from cityshift.mapping.reach import Reach, reach_of
@@ -68,7 +68,7 @@ def judge_map(
         areas = None if area_m2 is None else _areas(codes, area_m2, len(observed))[None]
         return Judgement(reach, confidence, None, _intervals(observed[None], areas), 0.0)
 
-    shares = values[free].mean(axis=0, dtype=float)
+    shares = mean_shares(values[free])
     answers = Answers.of(values[free], shares, codes[free] if method.knows_more else None)
     source = method.judge.without_shots
     known = Known(answers, np.log(source[free] + FLOOR), reach.remoteness[free], shares)
@@ -154,7 +154,7 @@ def _gain_rate(held: HeldOut, values: Floats, truth: Floats, shots: Shots) -> fl
         matrix = unlabelled + np.diag(shots.counts) * n_shots / len(shots.rows)
         return float(macro_f1(matrix[np.ix_(shots.counts > 0, shots.counts > 0)]))
 
-    kept, n_shots = 1 - 1 / N_FOLDS, len(shots.rows)
+    kept, n_shots = held.kept, len(shots.rows)
     folds = held.city.values.reshape(-1, *truth.shape)
     loss = score(values[held.city_rows], n_shots) - np.mean(
         [score(p, kept * n_shots) for p in folds]

@@ -10,20 +10,22 @@ from scipy.spatial import KDTree
 from cityshift.core.arrays import Floats, Ints, Mask, subsample
 from cityshift.core.probabilities import TINY
 
-NEAR = 1.5
-"""Within so many even spacings of a shot, a row lies among the shots. With random labels nine rows
-in ten do."""
 NEAR_QUANTILE = 0.98
-"""So does a row that is no further from a shot than the shots are from each other, since holding
-them out tests such distances. The loneliest few are too few for that."""
-FADE = 10.0
+"""A row lies among the shots if it is no further from one than held-out shots are from the others,
+since such distances have been tested. The loneliest few shots are too few for that."""
+FADE = 16.0
 """Remoteness rises with the logarithm of the distance, to 1 at this multiple of what is near."""
-SAME_PLACE = 0.25
-"""Shots within this many even spacings of each other are one place, such as a street or a field."""
+RADII = (1.0, 0.5, 0.25)
+"""Shots that are chained by steps of so many even spacings are one place: a field, or a street."""
 CROWDED = 0.2
-"""Shots are crowded if they share a place so much more often than the other rows do."""
+"""A radius counts only if shots have a shot within it so much more often than other rows do.
+Otherwise the map gains as much from close shots as held-out ones do."""
+APART, LARGEST_PLACE = 1.5, 0.25
+"""The wider radii count only if most places then lie APART radii from the next, and none has a
+larger share of the shots. Otherwise they have merely cut a labelled district to pieces."""
 NEIGHBOURS = 4
 """The even spacing is measured over this many neighbours, to steady it."""
+TESTED_SHOTS = 500
 
 
 @dataclass(frozen=True)
@@ -49,16 +51,34 @@ def reach_of(xy: Floats, shots: Ints) -> Reach:
         return Reach(np.full(len(xy), np.nan), np.ones(len(xy), np.float32), shots)
     tree, spacing = KDTree(xy[shots]), _even_spacing(xy, len(shots))
     distance = tree.query(xy)[0]
-    gaps, neighbours = tree.query(xy[shots], range(1, 2 * NEIGHBOURS + 1))
-    away, gaps = distance / spacing, gaps / spacing[shots, None]
-    near = max(NEAR, np.quantile(gaps[:, 1], NEAR_QUANTILE, method="lower"))
+    away = distance / spacing
+    places = _places(tree, spacing[shots], np.delete(away, shots))
+    tested = _to_next_place(tree, spacing[shots], places) if places.any() else [RADII[-1]]
+    near = np.quantile(tested, NEAR_QUANTILE) + TINY
     remoteness = np.log((away / near).clip(1, FADE)) / np.log(FADE)
-
-    # Unless the shots are crowded, the map gains as much from close shots as held-out ones do.
-    beside_a_shot = ((away <= SAME_PLACE).sum() - len(shots)) / max(len(xy) - len(shots), 1)
-    crowded = np.mean(gaps[:, 1] <= SAME_PLACE) > beside_a_shot + CROWDED
-    places = _linked(neighbours, gaps <= SAME_PLACE) if crowded else np.arange(len(shots))
     return Reach(distance, remoteness.astype(np.float32), places)
+
+
+def _places(shots: KDTree, spacing: Floats, others_away: Floats) -> Ints:
+    gaps, neighbours = shots.query(shots.data, range(1, 2 * NEIGHBOURS + 1))
+    for radius in RADII:
+        close = gaps <= radius * spacing[:, None]
+        if close[:, 1].mean() > (others_away <= radius).sum() / max(len(others_away), 1) + CROWDED:
+            places = _linked(neighbours, close)
+            if radius == RADII[-1] or (
+                np.bincount(places).max() <= LARGEST_PLACE * shots.n
+                and np.median(_to_next_place(shots, spacing, places)) > APART * radius
+            ):
+                return places
+    return np.arange(shots.n)
+
+
+def _to_next_place(shots: KDTree, spacing: Floats, places: Ints) -> Floats:
+    """For some of the shots, the even spacings to the nearest shot of another place."""
+    tested = subsample(shots.n, TESTED_SHOTS)
+    gaps, others = shots.query(shots.data[tested], range(1, np.bincount(places).max() + 2))
+    gaps[np.r_[places, -1][others] == places[tested, None]] = np.inf
+    return gaps.min(axis=1) / spacing[tested]
 
 
 def _even_spacing(xy: Floats, n_shots: int) -> Floats:

@@ -12,7 +12,7 @@ from scipy.optimize import minimize
 
 from cityshift.core.arrays import Floats, Ints
 from cityshift.core.probabilities import TINY, log, softmax
-from cityshift.mapping.held_out import FLOOR, Answers, HeldOut
+from cityshift.mapping.held_out import FLOOR, Answers, HeldOut, mean_shares
 
 LOG_SCALE_SD = 0.25
 VOTE_SD = 1.0
@@ -20,6 +20,8 @@ BIAS_SD = 0.5
 """The priors' standard deviations. Their means leave the judge's probabilities as they are."""
 BY_CLASS_BIAS_SD = 1.0
 """Shots that were chosen by class pull the judge's shares towards their own."""
+LARGEST = 6.0
+"""No parameter is tried beyond this, where float32 would overflow."""
 LEAST_DOUBT = 0.01
 """Added to a row's Gini impurity before its logarithm, so that all certain rows count alike."""
 UNLIKE = 3.5
@@ -38,7 +40,7 @@ class Recalibration:
 def recalibrated(parameters: Floats, answers: Answers, shares: Floats) -> Floats:
     """(rows, classes) probabilities. `shares` is the judge's mean probability over the city."""
     scale, vote = float(np.exp(parameters[0])), float(parameters[1])
-    bias = (np.log(shares + FLOOR) + parameters[2:]).astype(np.float32)
+    bias = (np.log(shares) + parameters[2:]).astype(np.float32)
     return softmax(scale * answers.evidence + vote * answers.votes + bias)
 
 
@@ -75,7 +77,7 @@ def recalibrate(held: HeldOut, shares: Floats, counts: Ints, spread_out: bool) -
 
 def source_scale(held: HeldOut, without_shots: Floats) -> float:
     """The inverse temperature under which the source's own probabilities best fit the shots."""
-    shares = without_shots.mean(axis=0, dtype=float)
+    shares = mean_shares(without_shots)
     answers = Answers.of(without_shots[held.rows], shares, None)
     return float(np.exp(_fit(replace(held, shots=answers), shares, by_class=False).mean[0]))
 
@@ -123,7 +125,8 @@ def _fit(held: HeldOut, shares: Floats, by_class: bool) -> Recalibration:
             )
         return float(prior @ parameters**2 / 2 - fit), prior * parameters - gradient
 
-    best = minimize(loss, np.zeros(len(prior)), jac=True, method="L-BFGS-B", tol=1e-5)
+    bounds = [(-LARGEST, LARGEST)] * len(prior)
+    best = minimize(loss, np.zeros(len(prior)), jac=True, bounds=bounds, tol=1e-5)
     if by_class:
         _, given, slopes = in_classes(best.x)
         mass, slopes = given * counts, slopes - np.einsum("ik,ikp->kp", given, slopes)

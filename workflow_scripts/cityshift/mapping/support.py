@@ -12,7 +12,7 @@ from cityshift.mapping.recalibration import unlike_city
 
 MIN_SHOTS = 20
 MIN_PLACES = 10
-"""Two for each fold."""
+"""Two for each of five folds."""
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from cityshift.core.arrays import Ints, Mask
+from cityshift.core.arrays import Ints
 from cityshift.core.expected_f1 import maximise_f1
 from cityshift.core.probabilities import TINY
 from cityshift.mapping.checks import CheckSample, draw_checks
 from cityshift.mapping.labelling import Labelling
-from cityshift.mapping.method import Prepared
+from cityshift.mapping.method import Prepared, thinned
 from cityshift.mapping.suggest import suggest
 
 MAX_CHECK_SHARE = 0.2
@@ -21,7 +21,6 @@ def rows_to_label(
     count: int,
     checks: int,
     seed: int,
-    candidates: Mask | None = None,
 ) -> tuple[Ints, CheckSample]:
     """The suggestions, best first, and a check sample. No check, old or new, is suggested.
 
@@ -35,8 +34,6 @@ def rows_to_label(
         How many suggestions, and how many rows in the sample.
     seed
         For both.
-    candidates
-        (rows,) the rows that may be suggested. By default, all.
     """
     shots = labelling.shots
     values = judge.values(shots)
@@ -49,5 +46,4 @@ def rows_to_label(
     # Once a sample has been named, the next is drawn independently of it.
     sample = draw_checks(codes, shots.classes, free, size, [seed, len(named)])
     free[np.concatenate([sample.rows, *named])] = False
-    offered = free if candidates is None else free & candidates
-    return suggest(judge.context, shots, count, candidates=offered, seed=seed), sample
+    return suggest(judge.context, thinned(shots), count, candidates=free, seed=seed), sample

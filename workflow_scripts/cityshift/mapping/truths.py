@@ -10,15 +10,15 @@ from cityshift.mapping.held_out import FLOOR, Answers
 from cityshift.mapping.reach import Reach
 from cityshift.mapping.recalibration import Recalibration, recalibrated
 
-FAR_SCALE_SD = 0.35
-FAR_BIAS_SD = 0.8
-"""The standard deviations of the log inverse temperature and of each class's logit where no label
-can check them."""
+MISFIT_SCALE_SD, MISFIT_BIAS_SD = 0.08, 0.1
+"""What stays unknown of the log inverse temperature and of each class's logit among the shots,
+however many there are: the recalibration's form is only roughly right."""
+FAR_SCALE_SD, FAR_BIAS_SD = 0.45, 0.8
+"""The same far from them, where no label can check either."""
+FAR_SCALE = 0.9
+"""The median inverse temperature there: out of reach, a model is a little too sure of itself."""
 PRESENT_ODDS = 4.0
 """The prior odds that a class of the legend occurs in the target at all."""
-MISFIT_SCALE_SD = 0.08
-MISFIT_BIAS_SD = 0.1
-"""The same among the shots, however many: the recalibration's form is only roughly right."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def draw_truths(fit: Recalibration | None, counts: Ints, reach: Reach, count: in
         near = fit.mean + normal(2 + n_classes) @ root.T
         for missing in np.flatnonzero(counts == 0):
             present[:, missing] = even() < _chance_of_presence(reach, n_classes)
-    scales = np.exp(FAR_SCALE_SD * normal(1)[:, 0]).tolist()
+    scales = (FAR_SCALE * np.exp(FAR_SCALE_SD * normal(1)[:, 0])).tolist()
     biases = (FAR_BIAS_SD * normal(n_classes)).astype(np.float32)
     return list(map(Truth, near, even().tolist(), scales, biases, present))
 

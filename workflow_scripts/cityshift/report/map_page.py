@@ -54,13 +54,13 @@ def render_map_page(
 
 
 def _cells(mapped: Prediction, basis: str | None, measure: str, pattern: str) -> list[str]:
-    """Each class's estimate with its interval."""
+    """Each class's estimate, and on a second line its interval."""
     table = mapped.accuracy
     rows = table[(table["basis"] == basis) & (table["measure"] == measure)]
     return [
         "–"
         if pd.isna(row.estimate)
-        else f"{row.estimate:{pattern}} ({row.low:{pattern}}\xa0to\xa0{row.high:{pattern}})"
+        else f"{row.estimate:{pattern}}\n({row.low:{pattern}}–{row.high:{pattern}})"
         for row in rows.itertuples()
     ]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cityshift.core.city import Labels
+from cityshift.core.limits import MAX_SHOTS
 from cityshift.mapping.checks import MIN_PER_STRATUM
 from cityshift.mapping.labelling import Labelling, Origin
 from cityshift.mapping.prediction import Prediction
@@ -110,8 +111,11 @@ def made_from(mapped: Prediction, about: About) -> Iterator[str]:
     """Paragraphs on the method and on the labels, with those that were not used."""
     labelling = mapped.labelling
     given = ", ".join(f"{origin.shots:,} from {_name(origin)}" for origin in labelling.origins)
-    count = f"{len(labelling.shots.rows):,} labels: {given}" if given else "no labels"
-    yield f"Made by `{about.method}`{' †' * about.pinned} from {count}."
+    count = len(labelling.shots.rows)
+    labels = f"{count:,} label{'s' * (count != 1)}: {given}" if given else "no labels"
+    yield f"Made by `{about.method}`{' †' * about.pinned} from {labels}."
+    if count > MAX_SHOTS:
+        yield f"All are on the map, and the method learned from a random {MAX_SHOTS:,} of them."
     if unused := " ".join(_unused(labelling)):
         yield unused
     if about.pinned:

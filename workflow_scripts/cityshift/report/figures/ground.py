@@ -16,7 +16,7 @@ LEFT, BELOW = 0.45, 0.45
 """Inches that the coordinates need beside and below a map."""
 MARGIN = 0.35
 """Inches inside a map's frame, below its rows, for the scale bar and the north arrow."""
-PAPER = "#ffffff"
+PAPER, SHOT = "#ffffff", "#ff2a6d"
 _GREYS = LinearSegmentedColormap.from_list("confidence", ["#1e1e1e", "#dedede"])
 
 
@@ -58,7 +58,7 @@ def paint(axes: Axes, canvas: Canvas, owners: Ints, colours: Array, crs: str | N
     width = axes.get_position().width * axes.figure.bbox.width / axes.figure.dpi * inch_m
     left, bottom = (west + east - width) / 2, south - MARGIN * inch_m
     axes.set(xlim=(left, left + width), ylim=(bottom, north), facecolor=PAPER)
-    _coordinates(axes, crs, height_of(canvas))
+    _coordinates(axes, crs, inch_m)
 
     metres = _round_down(width / 5)
     start, line = left + 0.1 * inch_m, bottom + 0.1 * inch_m
@@ -73,9 +73,13 @@ def paint(axes: Axes, canvas: Canvas, owners: Ints, colours: Array, crs: str | N
     axes.text(middle[0] - 0.17 * inch_m, middle[1], "N", size=9, ha="center", va="center")
 
 
-def _coordinates(axes: Axes, crs: str | None, height: float) -> None:
-    for axis, ticks in ((axes.xaxis, 4), (axes.yaxis, min(int(height), 4) or 1)):
-        axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 2.5, 5, 10], min_n_ticks=1))
+def _coordinates(axes: Axes, crs: str | None, inch_m: float) -> None:
+    for axis in (axes.xaxis, axes.yaxis):
+        # Each number needs an inch, and half of it must fit inside the frame's corner.
+        low, high = axis.get_view_interval() + np.array([0.25, -0.25]) * inch_m
+        count = int(np.clip((high - low) / inch_m, 1, 4))
+        ticks = np.array(MaxNLocator(count, steps=[1, 2, 2.5, 5, 10]).tick_values(low, high))
+        axis.set_ticks(ticks[(low <= ticks) & (ticks <= high)])
         axis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.tick_params(labelsize=7.5, labelcolor=sheet.GREY, color=sheet.GREY)
     axes.tick_params("y", labelrotation=90)

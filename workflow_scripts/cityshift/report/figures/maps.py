@@ -16,7 +16,7 @@ from cityshift.report.mapped import Mapped
 SIDE = sheet.WIDTH / 2 - ground.LEFT - 0.1
 """The largest width and height of a map, in inches."""
 UNKNOWN = "#f3e6d0"
-OUTCOMES = {"right": "#c9ecf2", "wrong": "#e4002b", "shot": "#7a1fff", "no label": UNKNOWN}
+OUTCOMES = {"right": "#c9ecf2", "wrong": "#7a1fff", "shot": ground.SHOT, "no label": UNKNOWN}
 """No class has one of these colours, and none is a grey of the confidence."""
 FEW = 0.05
 """Labels on a smaller share of the rows are drawn on top, or the other rows would hide them."""

@@ -23,7 +23,6 @@ from cityshift.report.map_text import About
 WIDTH = 5.6
 SIDE = WIDTH - ground.LEFT - 0.1
 TALLEST = 4.6
-LABELLED = "#e4002b"
 MOST_MARKERS = 1500
 """With more labels than this, markers would hide the map."""
 
@@ -77,7 +76,7 @@ def _draw_confidence(
         dots: dict[str, Any] = {
             "linestyle": "",
             "marker": "o",
-            "color": LABELLED,
+            "color": ground.SHOT,
             "markeredgewidth": 0,
         }
         axes.plot(*city.xy[rows].T, markersize=np.clip(45 / len(rows) ** 0.5, 1.8, 4), **dots)
