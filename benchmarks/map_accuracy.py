@@ -127,7 +127,7 @@ def model_runs(task: Task, ways: list[str], runs: int) -> Iterator[dict[str, obj
                 row |= _scored(claims, truth)
             if way == "suggested" and n < max(SIZES):
                 later = task.measures(task.method.map(task.shots(suggested[: n + 50]))[1])
-                row["forecast gain"] = judged.gain_rate * np.log(1 + 50 / n)
+                row["forecast gain"] = judged.gain(n, 50)
                 row["real gain"] = later["macro_f1"] - truth["macro_f1"]
             yield row
 

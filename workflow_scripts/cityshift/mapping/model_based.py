@@ -44,6 +44,11 @@ class Judgement:
     gain_rate: float = np.nan
     """How fast macro F1 rises with the natural logarithm of the number of labels."""
 
+    def gain(self, labels: int, more: int) -> float:
+        """What `more` labels are likely to add to macro F1, if the map has so many `labels`."""
+        room = 1 - self.intervals["macro_f1"].flat[0] if self.intervals else np.nan
+        return float(np.minimum(self.gain_rate * np.log1p(more / labels), room))
+
 
 def judge_map(
     method: Method, shots: Shots, values: Floats, codes: Ints, xy: Floats, area_m2: Floats | None

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from cityshift.harness.regimes import REGIMES
+from cityshift.harness.regimes import regimes_in
 from cityshift.report.findings import SCHEMES, Findings, verdict_of
 from cityshift.report.summary import GROUPED, is_grouped, scored_rows
 from cityshift.report.table import PINNED, Exhibit, number
@@ -138,17 +138,18 @@ def _source_confusion(found: Findings) -> Exhibit:
 
 
 def _verdicts(table: pd.DataFrame, kind: str, names: Sequence[str], caption: str) -> Exhibit:
+    regimes = regimes_in(table.columns)
     rows = [
         [
             name,
             verdict_of(row),
-            *(number(getattr(row, regime)) for regime in REGIMES),
+            *(number(getattr(row, regime)) for regime in regimes),
             _gain(row.delta_mean),
             _gain(row.delta_worst_regime),
         ]
         for name, row in zip(names, table.itertuples(), strict=True)
     ]
-    header = [kind, "Verdict", *map(str.capitalize, REGIMES), "Mean gain", "Worst regime"]
+    header = [kind, "Verdict", *map(str.capitalize, regimes), "Mean gain", "Worst regime"]
     return Exhibit(caption, header, rows, text_columns=2)
 
 
@@ -209,7 +210,11 @@ def _quality(found: Findings) -> Exhibit:
     table = found.tables["quality"]
     counts = table.pivot(index="measure", columns="city", values="count")
     both = zip(found.classes, found.titles("source"), found.titles("target"), strict=True)
-    titled = {f"rows of class {k}": f"rows of {' / '.join(dict.fromkeys(t))}" for k, *t in both}
+    titled = {
+        f"rows of class {name}": f"rows of class {' / '.join(dict.fromkeys(titles))}"
+        for name, *titles in both
+        if titles[0] != f"class {name}"
+    }
     return Exhibit(
         "What the readers counted in each city.",
         ["Count", "Source", "Target"],

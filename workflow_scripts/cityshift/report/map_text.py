@@ -149,8 +149,9 @@ def next_steps(mapped: Prediction, about: About) -> Iterator[str]:
     if judgement.lack:
         yield f"**{_lack(mapped, about)[1]}** {how}"
     else:
-        gain = judgement.gain_rate * np.log1p(about.round_size / count)
-        another = f"Another {about.round_size:,} suggested labels are likely to add"
+        more = min(about.round_size, len(mapped.codes) - count)
+        gain = judgement.gain(count, more)
+        another = f"Another {more:,} suggested labels are likely to add"
         if np.mean(judgement.reach.remoteness > REMOTE) > MUCH:
             yield f"**Label the parts of the city that have no labels.** {how}"
         elif gain >= WORTHWHILE_GAIN:

@@ -106,7 +106,7 @@ def _harness(tables: Tables) -> str:
         f"{harness['ship'].sum()} of {len(harness)} strategies ship."
     )
     if lacking := chosen["cells_lacking_a_class"]:
-        text += f" {lacking} cells lack a class and are scored on the others."
+        text += f" {lacking} trials lack a class and are scored on the others."
     if "zero_shot" in tables:
         text += (
             f" On the target, without shots, it scores "

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from cityshift.harness.regimes import REGIMES
+from cityshift.harness.regimes import regimes_in
 from cityshift.report.figures import sheet
 from cityshift.report.figures.heat import heat_map
 from cityshift.report.findings import Findings, verdict_of
@@ -15,6 +15,7 @@ GAP = 0.2
 
 def draw_harness(found: Findings) -> Figure:
     table = found.tables["harness"]
+    regimes = regimes_in(table.columns)
     names = [sheet.short(found.marked(name, "strategies")) for name in table["strategy"]]
     real = found.tables["scorecard"][["real_gain"]].to_numpy() if found.scorable else None
     predicted = table[["delta_mean", "delta_worst_regime"]].to_numpy()
@@ -25,15 +26,17 @@ def draw_harness(found: Findings) -> Figure:
     height, foot = ROW * len(table), 0.35
     figure = sheet.sheet("Strategies on shifted source folds", height + foot)
     left = 0.25 + 1.15 * sheet.inches(names)
-    cell = (sheet.WIDTH - left - VERDICT - GAP - 0.15) / (6 + found.scorable)
+    cell = (sheet.WIDTH - left - VERDICT - GAP - 0.15) / (len(regimes) + 2 + found.scorable)
 
-    scores = sheet.panel(figure, left, foot, 4 * cell, height, title="Macro F1 by regime")
-    values = table[list(REGIMES)].to_numpy()
+    scores = sheet.panel(
+        figure, left, foot, len(regimes) * cell, height, title="Macro F1 by regime"
+    )
+    values = table[regimes].to_numpy()
     heat_map(scores, values, ".3f", ("Purples", values.min() - 0.01, values.max() + 0.03))
-    scores.set_xticks(range(4), REGIMES)
+    scores.set_xticks(range(len(regimes)), regimes)
     scores.set_yticks(range(len(names)), names)
 
-    left += 4 * cell + GAP
+    left += len(regimes) * cell + GAP
     gained = sheet.panel(figure, left, foot, 2 * cell, height, title="Gain over argmax", yticks=[])
     heat_map(gained, predicted, "+.3f", diverging)
     gained.set_xticks(range(2), ["mean", "worst regime"])
