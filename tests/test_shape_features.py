@@ -32,6 +32,9 @@ def test_values_worked_out_by_hand_in_any_direction(angle):
         "width": [6, 6, 6, 10, 20],
         "elongation": [0.4, 0.4, 0.4, 0, 0],
         "corners": [4, 4, 4, 6, 8],
+        "squareness": [1] * 5,
+        "within_150m_alignment": [1] * 5,
+        "within_150m_log_area_std": [np.log([60, 60, 60, 75]).std()] * 4 + [0],
         "touching": [1, 2, 1, 0, 0],
         "shared_wall": [10 / 32, 20 / 32, 10 / 32, 0, 0],
         "block_count": [3, 3, 3, 1, 1],
@@ -71,6 +74,11 @@ def test_sums_within_a_radius_are_close_to_exact_ones(monkeypatch):
     exact = (cdist(xy, xy) <= 150).sum(axis=1)
     error = sums_within(xy, np.ones((1500, 1)), 150)[:, 0] / exact - 1
     assert np.abs(error).mean() < 0.03 and abs(error.mean()) < 0.01
+
+
+def test_round_and_askew_footprints():
+    assert described([shapely.Point(0, 0).buffer(9)])["squareness"][0] < 1e-6
+    assert described([TERRACE[0], rotate(TERRACE[2], 45)])["within_50m_alignment"].max() < 1e-6
 
 
 def test_a_footprint_that_each_flat_repeats_is_not_its_own_neighbour():

@@ -13,6 +13,7 @@ from cityshift.features.shapes.walls import (
     SHAPES_AT_ONCE,
     Walls,
     shared_walls,
+    wall_direction,
     walls_of,
 )
 
@@ -23,9 +24,17 @@ NEAREST = (1, 3, 10)
 """The distance is measured to the nearest footprint, the third nearest and the tenth."""
 
 _FORM = ("area", "perimeter", "compactness", "convexity", "rectangularity")
-_SIDES = ("width", "length", "elongation", "corners")
+_SIDES = ("width", "length", "elongation", "corners", "squareness")
 _BLOCK = ("touching", "shared_wall", "block_count", "block_area")
-_AROUND = ("count", "cover", "log_area", "rectangularity", "shared_wall")
+_AROUND = (
+    "count",
+    "cover",
+    "log_area",
+    "rectangularity",
+    "shared_wall",
+    "alignment",
+    "log_area_std",
+)
 NAMES = (
     *(f"footprint_{name}" for name in (*_FORM, *_SIDES, *_BLOCK)),
     *(f"footprint_distance_{k}" for k in NEAREST),
@@ -58,12 +67,13 @@ def shape_features(shapes: Array) -> Floats:
     _, first, copy_of = np.unique(marks, return_index=True, return_inverse=True, axis=0)
     polygons, xy = polygons[first], xy[first]
     walls = walls_of(polygons)
-    own = _form(polygons, walls)
+    direction = wall_direction(walls)
+    own = _form(polygons, walls) | {"squareness": np.abs(direction)}
     own |= _block(polygons, walls, own["area"], own["perimeter"])
     distances = KDTree(xy).query(xy, [k + 1 for k in NEAREST])[0]
     columns = [*own.values(), *np.where(np.isinf(distances), np.nan, distances).T]
     for radius in RADII_M:
-        columns += _surroundings(xy, own, radius)
+        columns += _surroundings(xy, own, direction, radius)
     for position, column in enumerate(columns):
         values[has_area, position] = column[copy_of]
     return values
@@ -111,8 +121,21 @@ def _block(polygons: Array, walls: Walls, area: Floats, perimeter: Floats) -> di
     }
 
 
-def _surroundings(xy: Floats, own: dict[str, Floats], radius_m: float) -> list[Floats]:
-    area = own["area"]
-    summed = [np.ones(len(xy)), area, np.log(area), own["rectangularity"], own["shared_wall"]]
+def _surroundings(
+    xy: Floats, own: dict[str, Floats], direction: Array, radius_m: float
+) -> list[Floats]:
+    """An estate that was built at once has houses of one size, on one grid of streets."""
+    size = np.log(own["area"])
+    summed = [np.ones(len(xy)), own["area"], size, own["rectangularity"], own["shared_wall"]]
+    summed += [size**2, direction.real, direction.imag]
     count, built, *sums = sums_within(xy, np.column_stack(summed), radius_m).T
-    return [count, built / (np.pi * radius_m**2), *(total / count for total in sums)]
+    mean_size, rectangularity, shared_wall, squared_size, *mean_direction = np.array(sums) / count
+    return [
+        count,
+        built / (np.pi * radius_m**2),
+        mean_size,
+        rectangularity,
+        shared_wall,
+        np.hypot(*mean_direction),
+        np.sqrt(np.maximum(squared_size - mean_size**2, 0)),
+    ]

@@ -56,6 +56,21 @@ def _walls_of(polygons: Array, first_owner: int) -> tuple[Ints, Array, Array, Fl
     return first_owner + member_owner[part_member[ring_part[ring]]], start, end, turn
 
 
+def wall_direction(walls: Walls) -> Array:
+    """(footprints,) complex: the mean direction of the walls, weighted by their length.
+
+    Angles are multiplied by four, so that walls at right angles agree. The modulus is thus 1 for a
+    footprint with only right angles, and 0 for a round one.
+    """
+    along = walls.end - walls.start
+    length = np.abs(along)
+    weighted = along**4 / length**3
+    real, imaginary, total = (
+        np.bincount(walls.owner, v) for v in (weighted.real, weighted.imag, length)
+    )
+    return (real + 1j * imaginary) / total
+
+
 def shared_walls(polygons: Array, walls: Walls) -> tuple[Ints, Ints, Floats]:
     """Each pair of footprints with a wall in common, once, and that wall's length in metres."""
     bounds = shapely.bounds(polygons) + np.array([-1, -1, 1, 1]) * GAP_M
