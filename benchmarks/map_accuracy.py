@@ -25,7 +25,7 @@ from cityshift.core.metrics import confusion, macro_f1
 from cityshift.core.transfer import Shots, Transfer
 from cityshift.mapping.checks import draw_checks
 from cityshift.mapping.design_based import estimate_from_checks
-from cityshift.mapping.measures import Intervals, divide, ratios
+from cityshift.mapping.measures import M2_PER_HA, Intervals, divide, ratios
 from cityshift.mapping.method import JUDGE, Method
 from cityshift.mapping.model_based import judge_map
 from cityshift.mapping.suggest import suggest
@@ -48,6 +48,8 @@ class Task:
     method: Method
     truth: Labels
     xy: Floats
+    area_m2: Floats | None
+    """None unless every row has an area and a true class."""
 
     def shots(self, rows: Ints) -> Shots:
         return Shots(rows := np.sort(rows), self.truth.codes[rows], self.truth.classes)
@@ -55,7 +57,10 @@ class Task:
     def measures(self, codes: Ints, rows: Ints | slice = slice(None)) -> dict[str, Floats]:
         true, mapped = self.truth.codes[rows], codes[rows]
         matrix = confusion(true[true >= 0], mapped[true >= 0], len(self.truth.classes))
-        return {k: divide(*v) for k, v in ratios(matrix).items()} | {"macro_f1": macro_f1(matrix)}
+        found = {k: divide(*v) for k, v in ratios(matrix).items()} | {"macro_f1": macro_f1(matrix)}
+        if self.area_m2 is not None:
+            found["area_ha"] = np.bincount(self.truth.codes, self.area_m2) / M2_PER_HA
+        return found
 
 
 def load(folder: Path, adapter: str, with_source: bool) -> Task:
@@ -69,7 +74,9 @@ def load(folder: Path, adapter: str, with_source: bool) -> Task:
     )
     decide = decider({"kind": "plugin" if adapter in ("cityshift", "gp") else "argmax"}, None)
     method = Method.of(mapper, mapper.prepare(transfer), judge, decide, classes)
-    return Task(method, encode(names, classes), transfer.target.xy)
+    truth = encode(names, classes)
+    area_m2 = study.geometry.area_m2 if truth.known.all() else None
+    return Task(method, truth, transfer.target.xy, area_m2)
 
 
 def choose(task: Task, way: str, n: int, suggested: Ints, rng: np.random.Generator) -> Ints:
@@ -110,7 +117,7 @@ def model_runs(task: Task, ways: list[str], runs: int) -> Iterator[dict[str, obj
             shots = task.shots(choose(task, way, n, suggested, rng))
             p, codes = task.method.map(shots)
             values = judge.values(shots) if task.method.knows_more else p.values
-            judged = judge_map(task.method, shots, values, codes, task.xy, None)
+            judged = judge_map(task.method, shots, values, codes, task.xy, task.area_m2)
             truth, unseen = task.measures(codes), np.setdiff1d(np.arange(len(codes)), shots.rows)
             far = known & (judged.reach.distance_m > FAR_M)
             row = {
@@ -133,6 +140,7 @@ def model_runs(task: Task, ways: list[str], runs: int) -> Iterator[dict[str, obj
 
 
 def _scored(claims: Intervals, truth: dict[str, Floats]) -> dict[str, float]:
+    by_class = {"users", "producers", "area_ha"} & set(claims)
     claim, low, high = claims["macro_f1"].ravel()
     return {
         "bias": claim - truth["macro_f1"],
@@ -142,7 +150,7 @@ def _scored(claims: Intervals, truth: dict[str, Floats]) -> dict[str, float]:
         "share error": np.abs(claims["share"][0] - truth["share"]).mean(),
         "shares cover": covered(claims, truth, "share"),
         "share ±": (claims["share"][2] - claims["share"][1]).mean() / 2,
-        **{f"{name} covers": covered(claims, truth, name) for name in ("users", "producers")},
+        **{f"{name} covers": covered(claims, truth, name) for name in by_class},
     }
 
 
@@ -156,7 +164,7 @@ def check_coverage(task: Task) -> pd.Series:
     for seed in range(CHECK_SAMPLES):
         sample = draw_checks(before[known], classes, free, CHECKS, [seed])
         sample = replace(sample, codes=task.truth.codes[known[sample.rows]])
-        claims = estimate_from_checks([sample], after[known], rows, len(classes))
+        claims = estimate_from_checks([sample], after[known], rows, len(classes), task.area_m2)
         results.append({name: covered(claims, truth, name) for name in claims})
     return pd.DataFrame(results).mean()
 
@@ -165,8 +173,8 @@ def report(runs: pd.DataFrame) -> None:
     main = ["bias", "error", "covers", "±", "share error", "shares cover", "share ±", "no estimate"]
     by_cell = runs.groupby(["way", "labels"], sort=False)
     print_table("Means over tasks and runs", by_cell[["true", *main]].mean())
-    covers = ["covers", "shares cover", "users covers", "producers covers"]
-    print_table("Coverage at all sizes", runs.groupby("way", sort=False)[covers].mean())
+    covers = ["covers", "shares cover", "users covers", "producers covers", "area_ha covers"]
+    print_table("Coverage at all sizes", runs.groupby("way", sort=False).mean(True).filter(covers))
     enough, at_200 = runs[runs["labels"] >= 200], runs[runs["labels"] == 200]
     for title, rows, column in (
         ("Error from 200 labels on", enough, "error"),

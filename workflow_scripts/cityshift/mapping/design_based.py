@@ -65,14 +65,20 @@ def estimate_from_checks(
         if len(rows := shots[: len(codes) - sample.sizes.sum()]):
             strata.append(_Stratum(codes[rows], codes[rows], area[rows], weight * len(rows), 0.0))
 
-    intervals = _intervals(strata, n_classes, by_area=False)
+    intervals = _intervals(strata, n_classes)
     if area_m2 is not None:
         whole = area_m2.sum(dtype=float) / M2_PER_HA
-        intervals["area_ha"] = whole * _intervals(strata, n_classes, by_area=True)["share"]
+        # A sample that met none of the few huge footprints would look steadier than it is.
+        met = sum(h.size * np.mean(np.square(h.area, dtype=float)) for h in strata)
+        missed = max(float(np.square(area_m2, dtype=float).sum() / met), 1.0)
+        intervals["area_ha"] = whole * _intervals(strata, n_classes, True, missed)["share"]
     return intervals
 
 
-def _intervals(strata: list[_Stratum], n_classes: int, by_area: bool) -> dict[str, Floats]:
+def _intervals(
+    strata: list[_Stratum], n_classes: int, by_area: bool = False, inflation: float = 1.0
+) -> dict[str, Floats]:
+    """Of measures that count rows, or weigh them `by_area`. `inflation` scales the variances."""
     matrix = np.zeros((n_classes, n_classes))
     for h in strata:
         np.add.at(matrix, (h.true, h.mapped), h.size / len(h.true) * (h.area if by_area else 1))
@@ -91,7 +97,7 @@ def _intervals(strata: list[_Stratum], n_classes: int, by_area: bool) -> dict[st
         shares = name == "share"
         variance = sum(_variance(h, effects[name], n_classes, by_area, shares) for h in strata)
         bounds = _normal if shares else _wilson
-        intervals[name] = np.array([estimate, *bounds(estimate, np.sqrt(variance))])
+        intervals[name] = np.array([estimate, *bounds(estimate, np.sqrt(inflation * variance))])
     return intervals
 
 

@@ -29,6 +29,8 @@ MEAN_DRAWS = 24
 ROWS_PER_PLACE = 20
 """Errors come in patches that no recalibration describes. The confusion matrix is therefore drawn
 as if the city had only this many independent rows for each labelled place."""
+LUMPS = 3
+"""Large footprints err together, about so many at a time, since they lie in the same estates."""
 SPREAD_OUT = 0.1
 """The mean remoteness up to which the shots count as reaching the whole city."""
 
@@ -94,10 +96,7 @@ def judge_map(
     matrices = _draw_matrices(known, truths, mean, codes[free], reach.n_places)
     areas = None
     if area_m2 is not None:
-        # Each cell of the matrix has its own mean area: a true hall is larger than a true house.
-        by_area = _expected(mean * area_m2[free, None], codes[free])
-        areas = (matrices * by_area / (_expected(mean, codes[free]) + TINY)).sum(axis=2) / M2_PER_HA
-        areas *= area_m2[free].sum() / M2_PER_HA / (areas.sum(axis=1, keepdims=True) + TINY)
+        areas = _draw_areas(matrices, mean, codes[free], area_m2[free] / M2_PER_HA)
         areas += _areas(shots.labels, area_m2[shots.rows], len(observed))
     rate = _gain_rate(held, values, mean[np.searchsorted(free, held.city_rows)], shots)
     return Judgement(reach, confidence, None, _intervals(matrices + observed, areas), rate)
@@ -135,6 +134,18 @@ def _draw_matrices(
     shape = matrices * independent + present * 0.5 / n_classes
     drawn = np.random.default_rng(0).gamma(shape)
     return np.rint(drawn / (drawn.sum(axis=1, keepdims=True) + TINY) * mapped)
+
+
+def _draw_areas(matrices: Floats, mean: Floats, codes: Ints, hectares: Floats) -> Floats:
+    """(truths, classes) the ground that the unlabelled rows of each true class cover."""
+    # Each cell of the matrix has its own mean area: a true hall is larger than a true house.
+    expected = _expected(mean * hectares[:, None], codes)
+    areas = (matrices * expected / (_expected(mean, codes) + TINY)).sum(axis=2)
+    # One huge footprint can move an area by more than a count of rows would suggest.
+    excess = (hectares - hectares.mean()).clip(0) ** 2 @ (mean * (1 - mean))
+    noise = np.random.default_rng(1).standard_normal(areas.shape) * np.sqrt(LUMPS * excess)
+    areas = np.where(areas > 0, areas + noise, 0).clip(0)
+    return areas * hectares.sum() / (areas.sum(axis=1, keepdims=True) + TINY)
 
 
 def _intervals(matrices: Floats, areas: Floats | None) -> Intervals:
