@@ -49,5 +49,6 @@ def test_a_scheduler_that_does_not_answer_fails_no_job(tmp_path, squeue, status)
     (tmp_path / "squeue").chmod(0o755)
     profile = yaml.safe_load((ROOT / "profiles/cluster/config.yaml").read_text())
     command = f"{profile['cluster-generic-status-cmd']} 12"
+    assert len(command) < 255  # Snakemake first tries it as a file name
     path = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
     assert subprocess.check_output(command, shell=True, text=True, env=path).strip() == status

@@ -14,10 +14,10 @@ cluster-generic-submit-cmd: >-
 # Is given the id, and prints success, failed or running. Without it, Snakemake would wait for
 # ever for a job that the scheduler has killed. A job that Slurm has forgotten has failed; after
 # any other error of squeue it may well be running, and must not be submitted twice.
+# Snakemake refuses a command of over 255 characters, so put a longer one in a script.
 cluster-generic-status-cmd: >-
-  sh -c 'case $(squeue -h -t all -o %T -j "$1" 2>&1 && echo " answered") in
+  sh -c 'case $(squeue -h -t all -o %T -j "$1" 2>&1 && echo .) in
   COMPLETED*) echo success;;
-  BOOT_FAIL*|CANCELLED*|DEADLINE*|FAILED*|NODE_FAIL*|OUT_OF_MEMORY*|PREEMPTED*|TIMEOUT*) echo failed;;
-  " answered"|*"Invalid job id"*) echo failed;;
+  *FAIL*|CANCEL*|DEADLINE*|OUT_OF*|PREEMPT*|TIMEOUT*|.|*"Invalid job"*) echo failed;;
   *) echo running;; esac' status
 cluster-generic-cancel-cmd: scancel
