@@ -15,6 +15,8 @@ import cityshift
 from cityshift.adapters import Shots, ensemble
 from cityshift.adapters import cityshift as adapter
 from cityshift.api.labels import encode
+from cityshift.gaussian.caution import heed
+from cityshift.gaussian.coverage import uncovered
 from cityshift.protocol.sampler import choose_shots
 
 TRUTH = encode(cities.city(1, shift=0.5)["label"])
@@ -59,14 +61,14 @@ def test_a_class_without_shots_is_still_found(context):
 
 def test_even_shots_reveal_uneven_class_shares(context):
     kept = np.flatnonzero((CODES == 0) | (np.random.default_rng(0).random(len(CODES)) < 0.3))
-    thinned = {name: view[kept] for name, view in context.items()}
+    thinned = adapter.take(context, kept)
     p = adapter.adapt(thinned, by_class(20, 20, 20, codes=CODES[kept]))
     assert p.prior[0] == pytest.approx(np.mean(CODES[kept] == 0), abs=0.08)
 
 
 @pytest.mark.parametrize("ingredient", get_args(adapter.Ingredient))
 def test_each_ingredient_can_be_left_out(study, context, ingredient):
-    shots, options = by_class(10, 10, 10), {"without": [ingredient]}
+    shots, options = shots_at(np.arange(0, 240, 8)), {"without": [ingredient]}  # in one district
     p = adapter.adapt(adapter.prepare(study.transfer, **options), shots, **options)
     assert accuracy(p, shots) > 0.6
     assert not np.allclose(p.values, adapter.adapt(context, shots).values)
@@ -94,7 +96,7 @@ def test_a_tiny_target_with_one_feature(study, rows, one_place):
 
 
 def test_thousands_of_shots_at_repeated_places(context):
-    repeated = {name: np.tile(view, (5, 1)) for name, view in context.items()}
+    repeated = adapter.take(context, np.tile(np.arange(len(CODES)), 5))
     codes = np.tile(CODES, 5)
     shots = shots_at(np.arange(4 * len(CODES)), codes)
     assert accuracy(adapter.adapt(repeated, shots), shots, codes) > 0.98
@@ -113,3 +115,19 @@ def test_the_ensemble_can_train_on_its_own_guesses(study):
     plain, trained = (ensemble.adapt(context, shots, self_training=on) for on in (False, True))
     assert not np.allclose(plain.values, trained.values)
     assert accuracy(trained, shots) > 0.7
+
+
+def test_shots_in_one_district_leave_the_city_uncovered(context):
+    scattered = np.random.default_rng(0).choice(len(CODES), 60, replace=False)
+    assert uncovered(context["xy"], scattered) < 0.2
+    assert uncovered(context["xy"], scattered // 3) == 1
+
+
+def test_only_few_shots_that_confirm_the_prior_are_taken_with_caution(context):
+    def heeded(shots, coherence=0.4):
+        return heed(context["mean"][shots.rows], shots, coherence)
+
+    assert heeded(by_class(5, 5, 5)) < 0.5
+    assert heeded(by_class(5, 5, 5), coherence=0.9) > 0.95
+    assert heeded(by_class(100, 100, 100)) > 0.95
+    assert heeded(by_class(5, 5, 5, codes=(CODES + 1) % 3)) > 0.95

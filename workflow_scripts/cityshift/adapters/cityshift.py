@@ -10,15 +10,16 @@ from typing import Literal
 import numpy as np
 
 from cityshift.adapters import Context, Shots, Transfer
-from cityshift.core.arrays import Floats, Ints, Mask, subsample
-from cityshift.core.expected_f1 import maximise_f1
+from cityshift.core.arrays import Floats, Ints, subsample
 from cityshift.core.priors import pinned_shares
 from cityshift.core.probabilities import TINY, Probabilities
 from cityshift.gaussian.calibration import SAMPLE, Link, with_known_shares
+from cityshift.gaussian.caution import heed
+from cityshift.gaussian.coverage import uncovered
 from cityshift.gaussian.kernel import Factor, Kernel
 from cityshift.gaussian.posterior import Posterior, posterior
+from cityshift.gaussian.self_training import self_trained
 from cityshift.gaussian.unseen import chance_present, with_unseen
-from cityshift.models.discriminant import fit_discriminant
 
 Ingredient = Literal[
     "discriminant",
@@ -29,15 +30,18 @@ Ingredient = Literal[
     "fitted_weights",
     "class_shares",
     "self_training",
+    "coverage",
+    "caution",
 ]
 
-BELIEF, CURVES = Factor("linear", "belief"), Factor("linear", "curves")
+BELIEF, CURVES, LINEAR = (Factor("linear", view) for view in ("belief", "curves", "features"))
 SMOOTH, ROUGH = Factor("rbf", "features"), Factor("exponential", "features")
 STREET, QUARTER, DISTRICT = (Factor("exponential", "xy", length) for length in (1.0, 6.0, 20.0))
 KERNEL = Kernel(
     {
         (BELIEF,): 0.005,
         (CURVES,): 0.015,
+        (LINEAR,): 0.015,
         (SMOOTH,): 0.01,
         (ROUGH,): 0.03,
         (STREET,): 0.015,
@@ -49,15 +53,15 @@ KERNEL = Kernel(
     noise=0.04,
 )
 SELF_TRAINING = 0.2
-"""The weight, among the scores, of a model fitted to the target's own guessed labels."""
-DOUBTFUL = 0.3
-"""The share of each class's guesses, the least sure, that this model is not fitted to."""
-TEMPERING = 0.75
-"""That model mostly agrees with the scores, so their sum alone would be overconfident."""
+"""The weight of self-training among the scores; twice as much where shots leave districts out."""
+TEMPERING = 0.6
+"""Self-training mostly agrees with the scores, so their sum alone would be overconfident."""
 SHRINK = 1.4
 """The estimate of the class shares is held back by this over the root of the number of shots."""
 UNEVEN_SHRINK = 0.5
 """And by at least this when the shots were not picked by class."""
+UNCOVERED_SHRINK = 0.5
+"""And by this when they leave districts out, whose shares may be quite different."""
 
 
 def prepare(transfer: Transfer, *, without: Sequence[Ingredient] = ()) -> Context:
@@ -69,7 +73,7 @@ def prepare(transfer: Transfer, *, without: Sequence[Ingredient] = ()) -> Contex
 
 def take(context: Context, rows: Ints) -> Context:
     """The context of a target that has these rows only."""
-    return {name: view[rows] for name, view in context.items()}
+    return {name: view[rows] if view.ndim else view for name, view in context.items()}
 
 
 def adapt(
@@ -95,46 +99,38 @@ def probabilities(
     known_shares: Mapping[str, float] | None = None,
 ) -> Probabilities:
     """Calibrated to the estimate of the target's class shares. A shot keeps its label."""
-    link, pinned = (
-        Link.fit(fitted.held_out, shots),
-        pinned_shares(known_shares or {}, shots.classes),
+    pinned, mean = pinned_shares(known_shares or {}, shots.classes), context["mean"]
+    heeded = (
+        1.0 if "caution" in without else heed(mean[shots.rows], shots, float(context["coherence"]))
     )
-    shrink = 1.0 if "class_shares" in without else _shrink(shots)
+    scores = mean + heeded * (fitted.scores - mean)
+    link = Link.fit(mean[shots.rows] + heeded * (fitted.held_out - mean[shots.rows]), shots)
+    remote = 0.0 if "coverage" in without else uncovered(context["xy"], shots.rows)
+    shrink = 1.0 if "class_shares" in without else _shrink(shots, remote)
 
     def calibrated(scores: Floats, rows: Ints | slice, tempering: float) -> Floats:
         values = link(scores[rows], shrink, tempering)
         if len(shots.rows) and not shots.counts.all():
-            mean = context["mean"]
             values = with_unseen(values, mean[rows], shots, chance_present(mean, shots))
         return with_known_shares(values, pinned) if known_shares else values
 
-    scores, tempering = fitted.scores, 1.0
+    tempering = 1.0
     if "self_training" not in without and scores.any():  # no source and no shots: nothing to guess
-        # The rows' own clusters place a boundary better than a few shots can.
-        x, sample = context["features"], subsample(len(scores), SAMPLE)
-        sure, guesses = _surer_guesses(calibrated(scores, sample, tempering))
-        own = fit_discriminant(x[sample[sure]], guesses, len(shots.classes))
-        scores, tempering = scores + SELF_TRAINING * own(x), TEMPERING
+        sample = subsample(len(scores), SAMPLE)
+        own = self_trained(context["features"], sample, calibrated(scores, sample, 1.0), shots)
+        scores, tempering = scores + SELF_TRAINING * (1 + remote) * own, TEMPERING
     values = calibrated(scores, slice(None), tempering)
     values[shots.rows] = np.eye(len(shots.classes))[shots.labels]
     return Probabilities(values, values.mean(axis=0, dtype=float) + TINY, shots.classes)
 
 
-def _surer_guesses(values: Floats) -> tuple[Mask, Ints]:
-    """Which rows are not among the DOUBTFUL of their guessed class, and those rows' guesses."""
-    guesses = maximise_f1(values, values.mean(axis=0) + TINY).codes
-    sure = np.zeros(len(values), bool)
-    for code in np.unique(guesses):
-        own = values[guesses == code, code]
-        sure[guesses == code] = own >= np.quantile(own, DOUBTFUL, method="lower")
-    return sure, guesses[sure]
-
-
-def _shrink(shots: Shots) -> float:
+def _shrink(shots: Shots, remote: float) -> float:
     """How far the estimate of the class shares is held back.
 
-    EM is right for shots that were picked by class, as equal counts show. Shots picked by their
-    features, as `suggest` picks them, need no correction, and EM would overshoot.
+    EM is right for shots that were picked by class: the classes that had enough rows then tie for
+    the most shots. Shots picked by their features, as `suggest` picks them, need no correction,
+    and EM would overshoot.
     """
-    least = UNEVEN_SHRINK if np.ptp(shots.counts) else 0.0
+    by_class = np.sum(shots.counts == shots.counts.max()) > 1
+    least = max(0.0 if by_class else UNEVEN_SHRINK, UNCOVERED_SHRINK * remote)
     return float(np.clip(SHRINK / max(len(shots.rows), 1) ** 0.5, least, 1))

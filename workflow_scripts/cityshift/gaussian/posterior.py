@@ -25,15 +25,13 @@ class Posterior:
     """(shots, classes) each shot's scores had it been left out."""
     kernel: Kernel
     """With the weights that were fitted."""
-    residuals: Floats
-    """(shots, classes) what the process fits: the centred one-hot labels less the prior mean."""
 
 
 def posterior(kernel: Kernel, views: Views, shots: Shots, *, fit: bool = True) -> Posterior:
     """`views` holds those that `kernel` names, `xy`, and the prior `mean` of the scores."""
     mean, rows, n_classes = views["mean"], shots.rows, len(shots.classes)
     if not len(rows):
-        return Posterior(mean, mean[rows], kernel, mean[rows])
+        return Posterior(mean, mean[rows], kernel)
     targets = np.eye(n_classes, dtype=np.float32)[shots.labels] - np.float32(1 / n_classes)
     residuals = targets - mean[rows]
     if fit:
@@ -44,7 +42,7 @@ def posterior(kernel: Kernel, views: Views, shots: Shots, *, fit: bool = True) -
         broad, left = _through_landmarks(kernel, views, rows, residuals)
         update, errors = _tile_by_tile(kernel, views, rows, left)
         update += broad
-    return Posterior(mean + update, targets - errors, kernel, residuals)
+    return Posterior(mean + update, targets - errors, kernel)
 
 
 def exact(

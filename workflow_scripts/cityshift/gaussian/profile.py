@@ -19,6 +19,7 @@ class Profile:
     """Each member describes any of the rows on request, so a large city is never held twice."""
 
     around: Surroundings
+    neighbourhood: Neighbourhood
     own: Describer
     """The chosen columns' z-scores."""
     means: Describer
@@ -50,7 +51,7 @@ class Profile:
         around = Surroundings.of(xy, neighbourhood.thinning)
         leading = for_all(lambda rows: own(rows, LEADING), len(xy))
         parts = [around.variety(leading), around.density().__getitem__] if setting else []
-        return cls(around, own, means, parts)
+        return cls(around, neighbourhood, own, means, parts)
 
     def inputs(self, rows: Ints | slice) -> Floats:
         """All of it side by side, for a linear model."""

@@ -14,6 +14,7 @@ from cityshift.gaussian.embedding import SAMPLE, Describer, components, for_all,
 from cityshift.gaussian.profile import LEADING, Profile
 from cityshift.gaussian.surroundings import NEAR, WIDE, Surroundings
 from cityshift.models.discriminant import fit_discriminant
+from cityshift.spatial.autocorrelation import coherence
 from cityshift.spatial.neighbours import Neighbourhood, matched_neighbourhoods
 
 MAX_COLUMNS = 192
@@ -22,8 +23,9 @@ SOURCE_ROWS = 30_000
 RIDGES = (0.02, 1.5)
 """One discriminant uses the contrasts between correlated columns, which are telling but often
 differ between cities. The other hardly does, and is near to a comparison of class means."""
-TRUST = 0.7
-"""The prior mean is this share of the source models' centred probabilities."""
+TRUST, TRUST_AROUND = 0.6, 0.2
+"""The prior mean is these shares of the source models' centred probabilities: for the row itself,
+and averaged over its wide surroundings."""
 GAIN_POWER = 0.25
 """Columns are weighted by this power of their gain: the source's favourites may fail elsewhere."""
 OWN_COMPONENTS, VARIETY_COMPONENTS = 64, 10
@@ -39,7 +41,10 @@ CURVED, WAVES = 48, 4
 
 
 def describe(transfer: Transfer, without: Collection[str]) -> Context:
-    """The views `mean`, `belief`, `features`, `curves` and `xy`, each (target rows, ...)."""
+    """The views `mean`, `belief`, `features`, `curves` and `xy`, each (target rows, ...).
+
+    With them comes one number, the `coherence` of the source's labels.
+    """
     n_rows, width = transfer.target.features.shape
     # Alignment appends whole blocks of neighbour means, whose gain belongs to their column.
     totals = np.bincount(np.arange(len(transfer.importance)) % width, transfer.importance)
@@ -57,13 +62,15 @@ def describe(transfer: Transfer, without: Collection[str]) -> Context:
         return np.hstack([belief[rows], *(around.mean(belief, k, rows) for k in (NEAR, WIDE))])
 
     extras = _setting(setting, gain, n_rows)
+    mean = TRUST * belief + TRUST_AROUND * around.mean(belief, target.neighbourhood.size(WIDE))
     del target, setting  # they hold the leading columns twice over
     return {
-        "mean": TRUST * belief,
+        "mean": mean,
         "features": _embedding(around, z_scores, gain, extras, without),
         "belief": for_all(with_means, n_rows),
         "curves": for_all(components(partial(_waves, z_scores, gain), n_rows), n_rows),
         "xy": positions(transfer.target.xy),
+        "coherence": np.array(coherence(transfer.source.xy, transfer.source_labels)),
     }
 
 

@@ -3,12 +3,13 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from cityshift.core.arrays import Floats, Ints
+from cityshift.core.arrays import Floats, Ints, subsample
 from cityshift.core.metrics import shares
 from cityshift.spatial.blocks import blocks_of
 from cityshift.spatial.neighbours import spacing
 
 SAMPLE = 10_000
+NEIGHBOURS = 8
 MIN_PAIRS = 300
 FADED = 0.1
 """The agreement, on a scale from chance (0) to identical (1), at which the range ends."""
@@ -28,9 +29,22 @@ def correlogram(xy: Floats, labels: Ints) -> tuple[Floats, Floats]:
 
     every = pairs(xy)
     same = np.sum([pairs(xy[labels == k]) for k in np.unique(labels)], axis=0)
-    chance = min(float((shares(labels, labels.max() + 1) ** 2).sum()), 1 - 1e-9)
     enough = every >= MIN_PAIRS
-    return edges[enough], (same[enough] / every[enough] - chance) / (1 - chance)
+    return edges[enough], _above_chance(same[enough] / every[enough], labels)
+
+
+def coherence(xy: Floats, labels: Ints) -> float:
+    """How far above chance a row's label agrees with its nearest rows'; 0 if there are none."""
+    if len(xy) <= NEIGHBOURS:
+        return 0.0
+    rows = subsample(len(xy), SAMPLE)
+    nearest = KDTree(xy).query(xy[rows], np.arange(2, NEIGHBOURS + 2))[1]
+    return float(_above_chance(labels[nearest] == labels[rows, None], labels).mean())
+
+
+def _above_chance(agreement: Floats, labels: Ints) -> Floats:
+    chance = min(float((shares(labels, labels.max() + 1) ** 2).sum()), 1 - 1e-9)
+    return (agreement - chance) / (1 - chance)
 
 
 def label_range(xy: Floats, labels: Ints) -> float:

@@ -1,0 +1,37 @@
+"""Keeping a handful of shots from spoiling a good prior mean."""
+
+import math
+
+import numpy as np
+
+from cityshift.core.arrays import Floats
+from cityshift.core.probabilities import TINY
+from cityshift.core.transfer import Shots
+
+FEW_SHOTS = 9
+"""So many shots a class are mostly noise, where neighbours agree halfway from chance to always."""
+COHERENCE = (0.35, 0.95)
+"""Its bounds. Even if neighbours never agree, some dozens of shots teach about the features."""
+CONFIRMED = 0.5
+"""The shots confirm a prior mean if their labels follow it with at least this slope."""
+
+
+def heed(mean: Floats, shots: Shots, coherence: float) -> float:
+    """The share, from 0 to 1, of the process's correction that is applied.
+
+    All of it, unless the shots are few and confirm the prior: then it is mostly noise.
+
+    Parameters
+    ----------
+    mean
+        (shots, classes) the prior mean at the shots.
+    shots
+        The labelled rows.
+    coherence
+        How far above chance neighbours' labels agree in the source. The less they do, the less
+        a shot says about the rows around it.
+    """
+    coherence = float(np.clip(coherence, *COHERENCE))
+    few = math.exp(-float(shots.counts.max()) * coherence / (1 - coherence) / FEW_SHOTS)
+    slope = mean[np.arange(len(mean)), shots.labels].sum() / (np.square(mean).sum() + TINY)
+    return 1 - few * float(np.clip(slope / CONFIRMED, 0, 1))
