@@ -6,10 +6,7 @@ An adapter is one file in this folder, found by its name, with two functions:
     adapt(context, shots) -> Probabilities  runs for each draw
 
 Keyword-only parameters of either are options that the config may set. A file that cannot work
-without any shot says `NEEDS_SHOTS = True`. A third function is optional, and makes
-a map's accuracy cheaper to estimate:
-
-    take(context, rows) -> Context          the context of a target that has these rows only
+without any shot says `NEEDS_SHOTS = True`.
 """
 
 from cityshift.core.transfer import Context, Shots, Transfer

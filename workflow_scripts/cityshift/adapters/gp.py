@@ -3,7 +3,6 @@
 import numpy as np
 
 from cityshift.adapters import Context, Shots, Transfer
-from cityshift.core.arrays import Ints
 from cityshift.core.priors import logit_adjust
 from cityshift.core.probabilities import TINY, Probabilities
 from cityshift.features.scaling import z_scores
@@ -41,11 +40,6 @@ def prepare(transfer: Transfer) -> Context:
         "features": for_all(components(x.__getitem__, len(x), whitening=0.25), len(x)),
         "xy": positions(transfer.target.xy),
     }
-
-
-def take(context: Context, rows: Ints) -> Context:
-    """The context of a target that has these rows only."""
-    return {name: view[rows] for name, view in context.items()}
 
 
 def adapt(context: Context, shots: Shots) -> Probabilities:

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial import KDTree
 
 from cityshift.core.arrays import Floats, Ints, row_slices, subsample
 from cityshift.features.scales import normal_scores
 from cityshift.features.scaling import moments, standardise
 from cityshift.gaussian.embedding import SAMPLE, Describer
+from cityshift.gaussian.kernel import squared_distances
 from cityshift.spatial.neighbours import Neighbourhood, averager
 
 NEAR, WIDE = 8, 50
@@ -52,13 +52,14 @@ class Surroundings:
 
     def density(self) -> Floats:
         """(rows, 6) how far one must go to meet 2, 8 and 49 rows, and CITY_SHARES of the city."""
-        tree = KDTree(self.xy[subsample(len(self.xy), CITY_SAMPLE)])
-        ranks = [min(max(2, int(tree.n * share)), tree.n) for share in CITY_SHARES]
+        xy = (self.xy - self.xy.mean(axis=0)).astype(np.float32)
+        sample = xy[subsample(len(xy), CITY_SAMPLE)].T.copy()
+        ranks = np.clip([int(sample.shape[1] * s) - 1 for s in CITY_SHARES], 1, len(xy) - 1)
         near = np.minimum([2, NEAR, WIDE - 1], self.neighbours.shape[1] - 1)
-        distances = np.empty((len(self.xy), len(near) + len(ranks)), np.float32)
-        for rows in row_slices(len(self.xy)):
+        distances = np.empty((len(xy), len(near) + len(ranks)), np.float32)
+        for rows in row_slices(len(xy), size=256):  # few enough to stay in the CPU's cache
             steps = self.xy[self.neighbours[rows, near]] - self.xy[rows, None]
-            far = tree.query(self.xy[rows], ranks)[0]
+            far = np.sort(squared_distances(xy[rows], sample))[:, ranks] ** 0.5
             distances[rows] = np.hstack([np.hypot(steps[..., 0], steps[..., 1]), far])
         return normal_scores(distances.round(2))  # rounded, so that equal distances on a grid tie
 
