@@ -1,11 +1,13 @@
 """What the method says of each shot when it has not seen it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from cityshift.core.arrays import Floats, Ints, subsample
 from cityshift.core.transfer import Shots
+from cityshift.gaussian.tiles import tiles
 from cityshift.mapping.method import Method
 from cityshift.mapping.reach import Reach
 
@@ -37,6 +39,11 @@ class Answers:
     votes: Floats
     """(rows, classes) 1 for the map's class; all 0 unless the map knows more than the judge."""
 
+    @cached_property
+    def sureness(self) -> Floats:
+        """(rows,) near 0 until the likeliest class has even odds, and 1 where it is certain."""
+        return self.values.max(axis=1) ** 4
+
     @classmethod
     def of(cls, values: Floats, shares: Floats, codes: Ints | None) -> "Answers":
         votes = np.zeros_like(values)
@@ -46,7 +53,11 @@ class Answers:
 
     @classmethod
     def joined(cls, parts: list["Answers"]) -> "Answers":
-        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+        return cls(
+            *map(
+                np.concatenate, zip(*((a.values, a.evidence, a.votes) for a in parts), strict=True)
+            )
+        )
 
     def take(self, rows: Ints | slice) -> "Answers":
         return Answers(self.values[rows], self.evidence[rows], self.votes[rows])
@@ -68,6 +79,8 @@ class HeldOut:
     """For each row of `city`, how much it lies among the shots. They sum to one."""
     kept: float
     """The share of the shots that each fold learns from."""
+    from_all: Floats
+    """(city_rows, classes) the probabilities from all shots, made in the same way as a fold's."""
 
 
 def hold_out(method: Method, shots: Shots, reach: Reach) -> HeldOut:
@@ -107,7 +120,19 @@ def hold_out(method: Method, shots: Shots, reach: Reach) -> HeldOut:
         city_rows,
         among / among.sum(),
         1 - 1 / n_folds,
+        judge.values(Shots(np.arange(n_shots), shots.labels, shots.classes))[n_shots:],
     )
+
+
+def loss_with_distance(method: Method, shots: Shots, held: HeldOut, xy: Floats) -> float:
+    """How much less accurate the judge is on one half of the labelled area, taught by the other,
+    than on held-out shots among the rest. It is large where labels mostly teach their place."""
+    judge, right = method.judge.take(np.r_[shots.rows, held.city_rows]), 0
+    halves = tiles(xy[shots.rows], -(-len(shots.rows) // 2))
+    for train, test in (halves, halves[::-1]):
+        values = judge.values(Shots(train, shots.labels[train], shots.classes))
+        right += int((values[test].argmax(axis=1) == shots.labels[test]).sum())
+    return float(np.mean(held.shots.values.argmax(axis=1) == held.labels)) - right / len(shots.rows)
 
 
 def _folds(labels: Ints, places: Ints, n_folds: int) -> Ints:

@@ -14,7 +14,14 @@ from cityshift.core.expected_f1 import maximise_f1
 from cityshift.core.metrics import macro_f1
 from cityshift.core.probabilities import TINY
 from cityshift.core.transfer import Shots
-from cityshift.mapping.held_out import FLOOR, Answers, HeldOut, hold_out, mean_shares
+from cityshift.mapping.held_out import (
+    FLOOR,
+    Answers,
+    HeldOut,
+    hold_out,
+    loss_with_distance,
+    mean_shares,
+)
 from cityshift.mapping.measures import M2_PER_HA, Intervals, divide, ratios
 from cityshift.mapping.method import Method
 from cityshift.mapping.reach import Reach, reach_of
@@ -33,6 +40,8 @@ LUMPS = 3
 """Large footprints err together, about so many at a time, since they lie in the same estates."""
 SPREAD_OUT = 0.1
 """The mean remoteness up to which the shots count as reaching the whole city."""
+USUAL_LOSS = 0.1
+"""Stands in for `loss_with_distance` where it cannot be measured, or hardly any row needs it."""
 
 
 @dataclass(frozen=True)
@@ -82,14 +91,16 @@ def judge_map(
     if lack := lack_of(shots, reach, source):
         # Nothing can be checked, so every row counts as remote.
         known = replace(known, remoteness=np.ones_like(known.remoteness))
-        mean = _mean(known, draw_truths(None, shots.counts, reach, MEAN_DRAWS))
+        mean = _mean(known, draw_truths(None, shots.counts, reach, USUAL_LOSS, MEAN_DRAWS))
         confidence[free] = mean[np.arange(len(free)), codes[free]]
         return Judgement(reach, confidence, lack)
 
     held = hold_out(method, shots, reach)
-    fit = recalibrate(held, shares, shots.counts, reach.remoteness.mean() < SPREAD_OUT)
+    spread_out = bool(reach.remoteness.mean() < SPREAD_OUT)
+    fit = recalibrate(held, shares, shots.counts, spread_out)
+    loss = USUAL_LOSS if spread_out else max(loss_with_distance(method, shots, held, xy), 0.0)
     known = replace(known, source_logits=source_scale(held, source) * known.source_logits)
-    truths = draw_truths(fit, shots.counts, reach, DRAWS)
+    truths = draw_truths(fit, shots.counts, reach, loss, DRAWS)
     mean = _mean(known, truths[:MEAN_DRAWS])
     confidence[free] = mean[np.arange(len(free)), codes[free]]
 
@@ -98,7 +109,7 @@ def judge_map(
     if area_m2 is not None:
         areas = _draw_areas(matrices, mean, codes[free], area_m2[free] / M2_PER_HA)
         areas += _areas(shots.labels, area_m2[shots.rows], len(observed))
-    rate = _gain_rate(held, values, mean[np.searchsorted(free, held.city_rows)], shots)
+    rate = _gain_rate(held, mean[np.searchsorted(free, held.city_rows)], shots, len(xy))
     return Judgement(reach, confidence, None, _intervals(matrices + observed, areas), rate)
 
 
@@ -161,18 +172,16 @@ def _intervals(matrices: Floats, areas: Floats | None) -> Intervals:
     return intervals
 
 
-def _gain_rate(held: HeldOut, values: Floats, truth: Floats, shots: Shots) -> float:
+def _gain_rate(held: HeldOut, truth: Floats, shots: Shots, n_rows: int) -> float:
     """From how much worse the folds' maps are expected to be than the map from all shots."""
 
     def score(p: Floats, n_shots: float) -> float:
         codes = maximise_f1(p, p.mean(axis=0) + FLOOR).codes
-        unlabelled = _expected(truth, codes) * (len(values) - n_shots) / len(p)
+        unlabelled = _expected(truth, codes) * (n_rows - n_shots) / len(p)
         matrix = unlabelled + np.diag(shots.counts) * n_shots / len(shots.rows)
         return float(macro_f1(matrix[np.ix_(shots.counts > 0, shots.counts > 0)]))
 
     kept, n_shots = held.kept, len(shots.rows)
     folds = held.city.values.reshape(-1, *truth.shape)
-    loss = score(values[held.city_rows], n_shots) - np.mean(
-        [score(p, kept * n_shots) for p in folds]
-    )
+    loss = score(held.from_all, n_shots) - np.mean([score(p, kept * n_shots) for p in folds])
     return max(float(loss), 0.0) / -np.log(kept)

@@ -1,7 +1,8 @@
 """Recalibrating the judge's probabilities on held-out shots, with the uncertainty of doing so.
 
-The logits are `exp(a) * evidence + c * votes + log(shares) + b`, with a bias b for each class. The
-parameters (a, c, b) have normal priors, and their posterior is Laplace's approximation.
+The logits are `exp(a + d * sureness) * evidence + c * votes + log(shares) + b`, with a bias b for
+each class. Without d, what hard rows show would be taken to hold for easy ones too. The parameters
+(a, d, c, b) have normal priors, and their posterior is Laplace's approximation.
 """
 
 from dataclasses import dataclass, replace
@@ -14,7 +15,10 @@ from cityshift.core.arrays import Floats, Ints
 from cityshift.core.probabilities import TINY, log, softmax
 from cityshift.mapping.held_out import FLOOR, Answers, HeldOut, mean_shares
 
+SCALE, SURE, VOTE, BIASES = 0, 1, 2, slice(3, None)
+"""Where a, d, c and b are among the parameters."""
 LOG_SCALE_SD = 0.25
+SURE_SD = 0.4
 VOTE_SD = 1.0
 BIAS_SD = 0.5
 """The priors' standard deviations. Their means leave the judge's probabilities as they are."""
@@ -31,7 +35,7 @@ UNLIKE = 3.5
 @dataclass(frozen=True)
 class Recalibration:
     mean: Floats
-    """(2 + classes,) a, c and b."""
+    """(3 + classes,) a, d, c and b."""
     precision: Floats
     log_evidence: float
     """The logarithm of the marginal likelihood."""
@@ -39,9 +43,13 @@ class Recalibration:
 
 def recalibrated(parameters: Floats, answers: Answers, shares: Floats) -> Floats:
     """(rows, classes) probabilities. `shares` is the judge's mean probability over the city."""
-    scale, vote = float(np.exp(parameters[0])), float(parameters[1])
-    bias = (np.log(shares) + parameters[2:]).astype(np.float32)
-    return softmax(scale * answers.evidence + vote * answers.votes + bias)
+    bias = (np.log(shares) + parameters[BIASES]).astype(np.float32)
+    return softmax(_scaled(parameters, answers) + float(parameters[VOTE]) * answers.votes + bias)
+
+
+def _scaled(parameters: Floats, answers: Answers) -> Floats:
+    scale = np.exp(float(parameters[SCALE]) + float(parameters[SURE]) * answers.sureness)
+    return scale[:, None] * answers.evidence
 
 
 def recalibrate(held: HeldOut, shares: Floats, counts: Ints, spread_out: bool) -> Recalibration:
@@ -79,7 +87,8 @@ def source_scale(held: HeldOut, without_shots: Floats) -> float:
     """The inverse temperature under which the source's own probabilities best fit the shots."""
     shares = mean_shares(without_shots)
     answers = Answers.of(without_shots[held.rows], shares, None)
-    return float(np.exp(_fit(replace(held, shots=answers), shares, by_class=False).mean[0]))
+    fit = _fit(replace(held, shots=answers), shares, by_class=False)
+    return float(np.exp(fit.mean[SCALE] + fit.mean[SURE] * answers.sureness.mean()))
 
 
 def unlike_city(of_shots: Floats, of_city: Floats, weights: Floats) -> Floats:
@@ -104,7 +113,7 @@ def _fit(held: HeldOut, shares: Floats, by_class: bool) -> Recalibration:
     """For shots chosen by class the likelihood is P(row | class) = P(class | row) / P(class), up
     to a constant, and P(class) is the mean over the city (Cosslett 1981)."""
     bias_sd = BY_CLASS_BIAS_SD if by_class else BIAS_SD
-    prior = np.r_[LOG_SCALE_SD, VOTE_SD, np.full(len(shares), bias_sd)] ** -2
+    prior = np.r_[LOG_SCALE_SD, SURE_SD, VOTE_SD, np.full(len(shares), bias_sd)] ** -2
     own = np.arange(len(held.labels)), held.labels
     counts = np.bincount(held.labels, held.weights, len(shares))
 
@@ -142,6 +151,7 @@ def _with_slopes(parameters: Floats, answers: Answers, shares: Floats) -> tuple[
     """Probabilities, and the (rows, classes, parameters) gradients of their logarithms."""
     p = recalibrated(parameters, answers, shares)
     slopes = np.empty((*p.shape, len(parameters)))
-    slopes[..., 0], slopes[..., 1] = np.exp(parameters[0]) * answers.evidence, answers.votes
-    slopes[..., 2:] = np.eye(len(shares))
+    slopes[..., SCALE] = _scaled(parameters, answers)
+    slopes[..., SURE] = slopes[..., SCALE] * answers.sureness[:, None]
+    slopes[..., VOTE], slopes[..., BIASES] = answers.votes, np.eye(len(shares))
     return p, slopes - p[:, None] @ slopes

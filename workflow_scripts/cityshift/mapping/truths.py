@@ -8,15 +8,15 @@ from cityshift.core.arrays import Floats, Ints, Mask
 from cityshift.core.probabilities import normalise, softmax
 from cityshift.mapping.held_out import FLOOR, Answers
 from cityshift.mapping.reach import Reach
-from cityshift.mapping.recalibration import Recalibration, recalibrated
+from cityshift.mapping.recalibration import BIASES, VOTE, Recalibration, recalibrated
 
-MISFIT_SCALE_SD, MISFIT_BIAS_SD = 0.08, 0.1
-"""What stays unknown of the log inverse temperature and of each class's logit among the shots,
-however many there are: the recalibration's form is only roughly right."""
+MISFIT_SCALE_SD, MISFIT_SURE_SD, MISFIT_BIAS_SD = 0.06, 0.12, 0.1
+"""What stays unknown of the recalibration's a, d and b among the shots, however many there are:
+its form is only roughly right."""
 FAR_SCALE_SD, FAR_BIAS_SD = 0.45, 0.8
-"""The same far from them, where no label can check either."""
-FAR_SCALE = 0.9
-"""The median inverse temperature there: out of reach, a model is a little too sure of itself."""
+"""What is unknown of the log inverse temperature and of each logit where no label can check."""
+FAR_SCALE, FAR_DECAY = 1.1, 2.0
+"""The median inverse temperature there is FAR_SCALE * exp(-FAR_DECAY * `loss_with_distance`)."""
 PRESENT_ODDS = 4.0
 """The prior odds that a class of the legend occurs in the target at all."""
 
@@ -56,13 +56,15 @@ class Known:
         far = np.flatnonzero(self.remoteness)
         taught, weight = np.log(self.answers.values[far] + FLOOR), truth.source_weight
         mixed = (1 - weight) * taught + weight * self.source_logits[far]
-        votes = float(truth.near[1]) * self.answers.votes[far]
+        votes = float(truth.near[VOTE]) * self.answers.votes[far]
         guess = softmax(truth.far_scale * mixed + votes + truth.far_bias)
         p[far] += self.remoteness[far, None] * (guess - p[far])
         return p if truth.present.all() else normalise((p + FLOOR**2) * truth.present)
 
 
-def draw_truths(fit: Recalibration | None, counts: Ints, reach: Reach, count: int) -> list[Truth]:
+def draw_truths(
+    fit: Recalibration | None, counts: Ints, reach: Reach, loss: float, count: int
+) -> list[Truth]:
     """Draws in opposite pairs, so that a few of them already have the right mean.
 
     Parameters
@@ -73,6 +75,8 @@ def draw_truths(fit: Recalibration | None, counts: Ints, reach: Reach, count: in
         (classes,) the number of shots.
     reach
         That of the shots.
+    loss
+        From `loss_with_distance`.
     count
         An even number of draws.
     """
@@ -87,15 +91,15 @@ def draw_truths(fit: Recalibration | None, counts: Ints, reach: Reach, count: in
     def even() -> Floats:
         return 0.5 + paired(rng.uniform(-0.5, 0.5, (count // 2, 1)))[:, 0]
 
-    near = np.zeros((count, 2 + n_classes))
+    near = np.zeros((count, BIASES.start + n_classes))
     present = np.ones((count, n_classes), bool)
     if fit is not None:
-        misfit = np.r_[MISFIT_SCALE_SD, 0, np.full(n_classes, MISFIT_BIAS_SD)]
+        misfit = np.r_[MISFIT_SCALE_SD, MISFIT_SURE_SD, 0, np.full(n_classes, MISFIT_BIAS_SD)]
         root = np.linalg.cholesky(np.linalg.inv(fit.precision) + np.diag(misfit**2))
-        near = fit.mean + normal(2 + n_classes) @ root.T
+        near = fit.mean + normal(BIASES.start + n_classes) @ root.T
         for missing in np.flatnonzero(counts == 0):
             present[:, missing] = even() < _chance_of_presence(reach, n_classes)
-    scales = (FAR_SCALE * np.exp(FAR_SCALE_SD * normal(1)[:, 0])).tolist()
+    scales = (FAR_SCALE * np.exp(FAR_SCALE_SD * normal(1)[:, 0] - FAR_DECAY * loss)).tolist()
     biases = (FAR_BIAS_SD * normal(n_classes)).astype(np.float32)
     return list(map(Truth, near, even().tolist(), scales, biases, present))
 
