@@ -1,7 +1,7 @@
 # Every default. Override any of it with --configfile FILE or --config KEY=VALUE;
 # files merge deeply, and `null` removes an entry. Reference: docs/configuration.md.
 
-# A key of `datasets`. null: madrid_amsterdam if its files are in data/, else simulated.
+# A key of `datasets`, or a list of them. null: madrid_amsterdam if its files are in data/, else simulated.
 dataset: null
 # An address that replaces https://raw.githubusercontent.com for the public tasks. These are data sets
 # too, and `dataset: public` means all eight: see docs/benchmark.md.
@@ -14,7 +14,7 @@ datasets:
     target: {path: data/amsterdam_data.parquet}
     features: rich  # or starter: the organisers' 60 columns
     block_m: 2000  # side of a spatial block; null: the range of the labels' autocorrelation
-    known_shares: {4: 0.111}  # published target shares; without any, pinned strategies are left out
+    known_shares: {4: 0.111}  # published target shares; without any, what is pinned is left out
   simulated:
     format: landsat
     simulate: {size: 0.25}  # relative to the real files
@@ -24,11 +24,12 @@ datasets:
     simulate: {size: 1.0}
     block_m: 2000
   # mine:
-  #   format: table
-  #   source: {path: data/source.parquet}
-  #   target: {path: data/target.csv}
+  #   format: table  # tables and vector files; or raster, or landsat
+  #   source: {path: data/source.gpkg, layer: null, where: null, bounds: null}  # or a list, or none
+  #   target: {path: data/target.csv, columns: {id: code}}
   #   columns: {id: id, x: x, y: y, label: label, ignore: [year]}
-  #   labels: data/my_labels.csv  # columns id and label: the shots for predict and suggest
+  #   labels: [data/round1.csv]  # shots for predict and suggest
+  #   checks: [data/check.csv]  # a filled-in suggest/check.csv; never used as shots
   #   block_m: 1000
   #   buffer_m: null  # null: the reach of the neighbourhood features, at most a quarter block
 

@@ -156,6 +156,8 @@ def test_with_edges_a_label_is_a_class_a_title_or_a_year(tmp_path):
     text = "id,label,year\na,3,\nb,1946 – 1984,\n007,1945,\n12,,1985-03-01\n=1+1,,0\n"
     assert read(tmp_path, text, **eras) == [2, 1, 0, 2, -1, -1]
     assert read(tmp_path, "id,year\nb,1984\n", **eras)[1] == 1
+    surveyed = read(tmp_path, "id,label,year\na,1,2025\nb,2,2025\n007,,2025\n", **eras)
+    assert list(surveyed[:3]) == [0, 1, -1]
     for text, message in {
         "id,year\na,85\n": "'85' is not a year",
         "id,label\na,204\n": "nor a year",

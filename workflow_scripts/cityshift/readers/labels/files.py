@@ -165,13 +165,17 @@ def _codes(
         return codes
     years = written_years(sheet, year, file.decimal, labels.edges)
     years[marks_unknown(years, labels.edges, [*_NO_DATA, *unknown_years])] = np.nan
+    eras = era_codes(years, labels.edges)
+    both = (eras != UNLABELLED) & (codes != UNLABELLED)
+    disagree = both & (eras != codes)
+    if disagree.sum() > max(1, both.sum() / 2):  # another year, such as that of the survey
+        return codes
     if is_calendar(labels.edges):
         impossible = ~(is_year(years) | np.isnan(years))
         sheet.refuse(year, impossible, "is not a year. Write four digits, or empty the cell.")
-    eras = era_codes(years, labels.edges)
     sheet.refuse(
         year,
-        (eras != codes) & (eras != UNLABELLED) & (codes != UNLABELLED),
+        disagree,
         "is not in the class that the row's label names. Correct either; if the column is not "
         "the year of construction, rename it.",
     )
