@@ -12,8 +12,9 @@ FEW_SHOTS = 9
 """So many shots a class are mostly noise, where neighbours agree halfway from chance to always."""
 COHERENCE = (0.35, 0.95)
 """Its bounds. Even if neighbours never agree, some dozens of shots teach about the features."""
-CONFIRMED = 0.5
-"""The shots confirm a prior mean if their labels follow it with at least this slope."""
+CONFIRMING = (0.5, 1.2)
+"""The slope of the shots' labels on the prior mean: under the first they do not confirm it at all,
+and from the second on in full. It can pass 1 because the prior mean is held back."""
 
 
 def heed(mean: Floats, shots: Shots, coherence: float) -> float:
@@ -34,4 +35,4 @@ def heed(mean: Floats, shots: Shots, coherence: float) -> float:
     coherence = float(np.clip(coherence, *COHERENCE))
     few = math.exp(-float(shots.counts.max()) * coherence / (1 - coherence) / FEW_SHOTS)
     slope = mean[np.arange(len(mean)), shots.labels].sum() / (np.square(mean).sum() + TINY)
-    return 1 - few * float(np.clip(slope / CONFIRMED, 0, 1))
+    return 1 - few * float(np.interp(slope, CONFIRMING, (0, 1)))
