@@ -1,31 +1,58 @@
-"""What each ingredient of `cityshift` adds, and whether choosing ingredients carries to a new task.
+"""What each ingredient of `cityshift` adds, and whether its choices carry to a new task.
 
-    python benchmarks/ablation.py results/NAME [results/NAME ...]
+    python benchmarks/ablation.py results/NAME [results/NAME ...] [--constants]
 
-Each folder is a finished run. Every variant gets the same draws.
+Each folder is a finished run. Every variant gets the same draws. With `--constants`, the variants
+are other values of the method's constants, in place of ingredients left out.
 """
 
 import argparse
 from pathlib import Path
 from typing import get_args
+from unittest.mock import patch
 
+import numpy as np
 import pandas as pd
 
 import cityshift
 from cityshift.adapters.cityshift import Ingredient
 from variants import print_table, summarise
 
-WHOLE = "everything"
+DEFAULT = "default"
+CONSTANTS = {
+    "gaussian.views.TRUST": (0.45, 0.75),
+    "gaussian.views.TRUST_AROUND": (0.0, 0.4),
+    "gaussian.views.RIDGES": ((0.02,), (0.5,)),
+    "gaussian.calibration.INVERSE_TEMPERATURE": (4.5, 8.0),
+    "gaussian.caution.FEW_SHOTS": (5, 15),
+    "gaussian.self_training.DOUBTFUL": (0.15, 0.45),
+    "adapters.cityshift.SELF_TRAINING": (0.13, 0.3),
+    "adapters.cityshift.TEMPERING": (0.5, 0.75),
+    "adapters.cityshift.SHRINK": (1.0, 2.0),
+    "adapters.cityshift.UNCOVERED_SHRINK": (0.25, 0.7),
+}
 
 
-def measure(folder: Path, repeats: int) -> pd.DataFrame:
+def measure(folder: Path, repeats: int, constants: bool) -> pd.DataFrame:
     study, labels = cityshift.load_study(folder)
-    variants = {WHOLE: ([], "plugin"), "without plugin": ([], "argmax")}
-    variants |= {f"without {name}": ([name], "plugin") for name in get_args(Ingredient)}
-    scores = {
-        name: summarise(study, labels, {"kind": "cityshift", "without": without}, rule, repeats)
-        for name, (without, rule) in variants.items()
-    }
+
+    def score(strategy: str = "plugin", **options: object) -> dict[str, float]:
+        return summarise(study, labels, {"kind": "cityshift", **options}, strategy, repeats)
+
+    scores = {DEFAULT: score()}
+    if constants:
+        for name, values in CONSTANTS.items():
+            for value in values:
+                with patch(f"cityshift.{name}", value):
+                    scores[f"{name.split('.')[-1]} = {value}"] = score()
+    else:
+        scores["without plugin"] = score("argmax")
+        scores |= {f"without {name}": score(without=[name]) for name in get_args(Ingredient)}
+        names, counts = np.unique([name for name in labels if name], return_counts=True)
+        true = dict(zip(names.tolist(), (counts / counts.sum()).tolist(), strict=True))
+        scores["with known_shares"] = summarise(
+            study, labels, "cityshift_pinned", "plugin", repeats, known_shares=true
+        )
     return pd.DataFrame(scores).T
 
 
@@ -37,7 +64,7 @@ def leave_one_task_out(scores: pd.DataFrame) -> pd.DataFrame:
         rows[task] = {
             "chosen on the others": chosen,
             "its score": scores[task][chosen],
-            "the default": scores[task][WHOLE],
+            "the default": scores[task][DEFAULT],
             "best in hindsight": scores[task].max(),
         }
     return pd.DataFrame(rows).T
@@ -47,15 +74,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--constants", action="store_true")
     args = parser.parse_args()
-    scores = pd.concat({folder.name: measure(folder, args.repeats) for folder in args.folders})
+    scores = pd.concat({f.name: measure(f, args.repeats, args.constants) for f in args.folders})
     for column in scores:
         table = scores[column].unstack(0, sort=False)
         table["mean"] = table.mean(axis=1)
-        print_table(f"{column}: macro F1", table.loc[[WHOLE]])
-        print_table(f"{column}: change", (table - table.loc[WHOLE]).drop(WHOLE), "+.3f")
+        print_table(f"{column}: macro F1", table.loc[[DEFAULT]])
+        print_table(f"{column}: change", (table - table.loc[DEFAULT]).drop(DEFAULT), "+.3f")
     if len(args.folders) > 1:
         both = scores[["official", "district"]].mean(axis=1).unstack(0, sort=False)
+        both = both.drop("with known_shares", errors="ignore")  # information, and no choice
         print_table("leave one task out: mean of both splits", leave_one_task_out(both))
 
 

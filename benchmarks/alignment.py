@@ -3,6 +3,7 @@
     python benchmarks/alignment.py results/NAME [results/NAME ...]
 
 Each folder is a finished run, whose features are aligned and fitted again for every setting.
+The fits see only the source's labelled rows.
 """
 
 import argparse
@@ -23,7 +24,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
 }
 
 
-def measure(folder: Path, repeats: int) -> pd.DataFrame:
+def measure(folder: Path, repeats: int, settings: list[str]) -> pd.DataFrame:
     finished, labels = cityshift.load_study(folder)
     given = finished.transfer
     source_labels = np.array(given.predicted.classes)[given.source_labels]
@@ -31,6 +32,8 @@ def measure(folder: Path, repeats: int) -> pd.DataFrame:
     base = {"neighbours": []} if given.target_aligned.shape == given.target.features.shape else {}
     studies = {"default": finished}
     for name, variant in VARIANTS.items():
+        if not variant.keys() & settings:
+            continue
         if variant == base:
             studies[name] = finished
             continue
@@ -40,7 +43,11 @@ def measure(folder: Path, repeats: int) -> pd.DataFrame:
             given.source.xy,
             given.target.features,
             given.target.xy,
-            block_m=float(np.load(folder / "folds/folds.npz")["block_m"]),
+            source_groups=given.source.groups,
+            source_cities=given.source.cities,
+            target_groups=given.target.groups,
+            classes=given.predicted.classes,
+            block_m=finished.setup.block_m,
             config={"alignment": base | variant},
             progress=False,
         )
@@ -57,8 +64,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--repeats", type=int, default=3)
+    every = [key for variant in VARIANTS.values() for key in variant]
+    parser.add_argument("--settings", nargs="+", choices=every, default=every)
     args = parser.parse_args()
-    scores = pd.concat({folder.name: measure(folder, args.repeats) for folder in args.folders})
+    scores = pd.concat(
+        {folder.name: measure(folder, args.repeats, args.settings) for folder in args.folders}
+    )
     for column in scores:
         table = scores[column].unstack(0, sort=False)
         print_table(f"{column}: macro F1", table.assign(mean=table.mean(axis=1)))

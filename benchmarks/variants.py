@@ -11,12 +11,17 @@ from cityshift.report.markdown import markdown_table
 
 
 def summarise(
-    study: Study, labels: Sequence[Any], adapter: Mapping[str, Any], strategy: str, repeats: int
+    study: Study,
+    labels: Sequence[Any],
+    adapter: str | Mapping[str, Any],
+    strategy: str,
+    repeats: int,
+    **more: Any,
 ) -> dict[str, float]:
     """Macro F1 without shots, and on each split averaged over the default numbers of shots."""
     splits = ["official", "district"]
     table = cityshift.evaluate_protocol(
-        study, labels, adapter, strategy, splits=splits, repeats=repeats, progress=False
+        study, labels, adapter, strategy, splits=splits, repeats=repeats, progress=False, **more
     )
     means = table[table["n"] > 0].groupby("split")["macro_f1"].mean()
     return {"zero-shot": table[table["n"] == 0]["macro_f1"].item(), **means[splits].to_dict()}

@@ -54,7 +54,7 @@ KERNEL = Kernel(
 )
 SELF_TRAINING = 0.2
 """The weight of self-training among the scores; twice as much where shots leave districts out."""
-TEMPERING = 0.6
+TEMPERING = 0.55
 """Self-training mostly agrees with the scores, so their sum alone would be overconfident."""
 SHRINK = 1.4
 """The estimate of the class shares is held back by this over the root of the number of shots."""

@@ -10,7 +10,7 @@ from cityshift.core.city import City, Labels
 from cityshift.features.matching import matched_scales
 from cityshift.features.scales import SAMPLE, Scale, rescale, standard_scale
 from cityshift.features.scaling import moments
-from cityshift.features.wild import tame_range
+from cityshift.features.wild import tame_range, tamed
 from cityshift.spatial.neighbours import Neighbourhood, averager, matched_neighbourhoods
 
 Scaler = Callable[[Floats], list[Scale]]
@@ -60,7 +60,7 @@ def align_target(
         known = known[subsample(len(known), SAMPLE)]
         limits = tame_range(source.features)
         every, labelled = (
-            _tamed(source.features[rows], limits)
+            tamed(source.features[rows], limits)
             for rows in (subsample(len(source.xy), SAMPLE), known)
         )
         return matched_scales(sample, every, labelled, source_labels.codes[known])
@@ -78,7 +78,7 @@ def _aligned(
     for rows, neighbourhood in zip(city.by_city, around, strict=True):
         own = result[rows, :width]
         own[:] = city.features[rows]
-        _tamed(own, tame_range(city.features[rows]))
+        tamed(own, tame_range(city.features[rows]))
         if scaler:
             rescale(own, scaler(own[subsample(len(own), SAMPLE)]))
         if counts:
@@ -103,10 +103,3 @@ def _add_means(out: Floats, xy: Floats, counts: Sequence[int], around: Neighbour
 
 def _own_scales(sample: Floats) -> list[Scale]:
     return [standard_scale(column) for column in sample.T]
-
-
-def _tamed(x: Floats, limits: tuple[Floats, Floats]) -> Floats:
-    """`x` itself, with its wild values made missing."""
-    for j in np.flatnonzero(np.isfinite(limits).any(axis=0)):
-        x[(x[:, j] < limits[0][j]) | (x[:, j] > limits[1][j]), j] = np.nan
-    return x

@@ -66,6 +66,13 @@ def tame_range(x: Floats) -> tuple[Floats, Floats]:
     return limits[0], limits[1]
 
 
+def tamed(x: Floats, limits: tuple[Floats, Floats]) -> Floats:
+    """`x` itself, with its wild values made missing."""
+    for j in np.flatnonzero(np.isfinite(limits).any(axis=0)):
+        x[(x[:, j] < limits[0][j]) | (x[:, j] > limits[1][j]), j] = np.nan
+    return x
+
+
 def _before_gap(column: Floats, low: float, high: float) -> float:
     """The last value above the bulk, which spans `low` to `high`, before the first wide gap."""
     tail = np.sort(column[column >= high]).astype(float)

@@ -9,7 +9,9 @@ from scipy.special import ndtr
 from cityshift.core.arrays import Floats, Ints, row_slices, subsample
 from cityshift.core.priors import logit_adjust
 from cityshift.core.transfer import Context, Transfer
-from cityshift.features.scaling import moments, standardise
+from cityshift.features.scales import rescale, standard_scale
+from cityshift.features.scaling import moments
+from cityshift.features.wild import tame_range, tamed
 from cityshift.gaussian.embedding import SAMPLE, Describer, components, for_all, positions
 from cityshift.gaussian.profile import LEADING, Profile
 from cityshift.gaussian.surroundings import NEAR, WIDE, Surroundings
@@ -52,11 +54,7 @@ def describe(transfer: Transfer, without: Collection[str]) -> Context:
     gain = totals[columns].astype(np.float32)
     belief, target = _belief(transfer, columns, without)
 
-    usual = moments(target.own(subsample(n_rows, SAMPLE)))
-    around, own, setting = target.around, target.own, target.setting
-
-    def z_scores(rows: Ints | slice) -> Floats:
-        return standardise(own(rows), *usual)
+    around, setting = target.around, target.setting
 
     def with_means(rows: Ints | slice) -> Floats:
         return np.hstack([belief[rows], *(around.mean(belief, k, rows) for k in (NEAR, WIDE))])
@@ -64,11 +62,13 @@ def describe(transfer: Transfer, without: Collection[str]) -> Context:
     extras = _setting(setting, gain, n_rows)
     mean = TRUST * belief + TRUST_AROUND * around.mean(belief, target.neighbourhood.size(WIDE))
     del target, setting  # they hold the leading columns twice over
+    scores = _own_scores(transfer.target.features, columns)
+    waves = partial(_waves, _own_scores(transfer.target.features, columns[:CURVED]), gain)
     return {
         "mean": mean,
-        "features": _embedding(around, z_scores, gain, extras, without),
+        "features": _embedding(around, scores, gain, extras, without),
         "belief": for_all(with_means, n_rows),
-        "curves": for_all(components(partial(_waves, z_scores, gain), n_rows), n_rows),
+        "curves": for_all(components(waves, n_rows), n_rows),
         "xy": positions(transfer.target.xy),
         "coherence": np.array(coherence(transfer.source.xy, transfer.source_labels)),
     }
@@ -107,6 +107,20 @@ def _source_discriminant(
     return fit_discriminant(np.vstack(inputs), np.concatenate(labels), n_classes, RIDGES)
 
 
+def _own_scores(features: Floats, columns: Ints) -> Describer:
+    """The target's `columns` on scales of its own: matching the source blurs its clusters."""
+    sample = features[subsample(len(features), SAMPLE)][:, columns]
+    limits = tame_range(sample)
+    scales = [standard_scale(column) for column in tamed(sample, limits).T]
+
+    def scores(rows: Ints | slice) -> Floats:
+        x = tamed(features[rows][:, columns].astype(np.float32), limits)
+        rescale(x, scales)
+        return np.nan_to_num(x, copy=False)
+
+    return scores
+
+
 def _setting(setting: list[Describer], gain: Floats, n_rows: int) -> Floats:
     """The columns that variety and density add to the embedding."""
     if not setting:
@@ -122,14 +136,14 @@ def _setting(setting: list[Describer], gain: Floats, n_rows: int) -> Floats:
 
 def _embedding(
     around: Surroundings,
-    z_scores: Describer,
+    scores: Describer,
     gain: Floats,
     extras: Floats,
     without: Collection[str],
 ) -> Floats:
     """Each row beside its means over short and long walks, which stay within a like area."""
     n_rows, weight = len(extras), gain**GAIN_POWER
-    own = for_all(components(lambda rows: z_scores(rows) * weight, n_rows, OWN_COMPONENTS), n_rows)
+    own = for_all(components(lambda rows: scores(rows) * weight, n_rows, OWN_COMPONENTS), n_rows)
     scales = [own] if "diffusion" in without else [own, *_walked(around, own)]
     joined = components(
         lambda rows: np.hstack([scale[rows] for scale in scales]), n_rows, whitening=WHITENING
@@ -153,7 +167,7 @@ def _walked(around: Surroundings, own: Floats) -> list[Floats]:
     return list(means.values())
 
 
-def _waves(z_scores: Describer, gain: Floats, rows: Ints | slice) -> Floats:
+def _waves(scores: Describer, gain: Floats, rows: Ints | slice) -> Floats:
     """A basis whose linear combinations are sums of smooth functions of single columns."""
-    angle = np.float32(np.pi) * ndtr(z_scores(rows)[:, :CURVED])
+    angle = np.float32(np.pi) * ndtr(scores(rows))
     return np.hstack([np.cos(k * angle) * np.sqrt(gain[:CURVED] / k) for k in range(1, WAVES + 1)])
