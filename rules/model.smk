@@ -162,6 +162,6 @@ rule calibrate_model:
         mem_mb=memory(400, 1),
         runtime=minutes(0.02),
     params:
-        script=LEDGER.script("calibrate_model", scaled=CONFIG.alignment.scale),
+        script=LEDGER.script("calibrate_model"),
     shell:
         RUN_SCRIPT

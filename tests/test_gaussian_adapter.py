@@ -128,6 +128,6 @@ def test_only_few_shots_that_confirm_the_prior_are_taken_with_caution(context):
         return heed(context["mean"][shots.rows], shots, coherence)
 
     assert heeded(by_class(5, 5, 5)) < 0.5
-    assert heeded(by_class(5, 5, 5), coherence=0.9) > 0.95
+    assert heeded(by_class(5, 5, 5), coherence=0.9) > heeded(by_class(5, 5, 5))
     assert heeded(by_class(100, 100, 100)) > 0.95
     assert heeded(by_class(5, 5, 5, codes=(CODES + 1) % 3)) > 0.95

@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 import cities
 import cityshift
 from cityshift.audit.shift import diagnose
-from cityshift.core.probabilities import log
 from cityshift.harness.quantiles import match_marginals
 from cityshift.harness.regimes import MIN_CLASS_ROWS, REGIMES, shift_labels
 from cityshift.harness.smoothing import chosen_smoothing, judge_smoothing
@@ -50,17 +49,6 @@ def test_one_is_chosen_even_if_none_ships():
 def test_only_the_mean_and_the_label_regimes_have_a_veto(gains, ships):
     candidate = replace(trials([0.5], [0.5]), macro_f1=0.5 + np.array(gains))
     assert verdict({"candidate": candidate})["ship"].item() == ships
-
-
-def test_scaling_hides_a_label_shift_from_the_scores(study):
-    values, rows = study.regimes.clean, np.flatnonzero(study.regimes.labels > 0)
-
-    def contrasts(p):
-        return np.diff(log(p).mean(axis=0))
-
-    scaled, raw = (replace(study.regimes, scaled=s).as_city(values, rows) for s in (True, False))
-    assert_allclose(contrasts(scaled.values), contrasts(values), atol=1e-6)
-    assert_array_equal(raw.values, values[rows])
 
 
 def test_other_class_shares_do_not_pass_for_moved_features():

@@ -12,9 +12,7 @@ def main(job: Job) -> None:
     xy, codes = read_array(job.input.aligned, "xy")[labels.known], labels.codes[labels.known]
     folds = [read_record(HeldOut, path) for path in job.input.held_out]
     cities = [read_record(HeldOut, path) for path in job.input.held_out_cities]
-    calibration, regimes = calibrate_folds(
-        folds, xy, codes, labels.classes, city_folds=cities, **job.settings
-    )
+    calibration, regimes = calibrate_folds(folds, xy, codes, labels.classes, cities)
     scores = read_arrays(job.input.scores)
 
     write_record(job.output.calibration, calibration, **held_out_checks(folds, regimes))

@@ -135,10 +135,7 @@ def cross_validate(
         ]
         for folds in (plan.schemes["buffered_blocks"], plan.schemes.get("cities", []))
     )
-    scaled = setup.config.alignment.scale
-    calibrated = calibrate_folds(
-        blocks, source.xy, labels.codes, labels.classes, scaled=scaled, city_folds=cities
-    )
+    calibrated = calibrate_folds(blocks, source.xy, labels.codes, labels.classes, cities)
     return *calibrated, plan.block_m
 
 

@@ -10,8 +10,9 @@ from cityshift.core.transfer import Shots
 
 FEW_SHOTS = 9
 """So many shots a class are mostly noise, where neighbours agree halfway from chance to always."""
-COHERENCE = (0.35, 0.95)
-"""Its bounds. Even if neighbours never agree, some dozens of shots teach about the features."""
+COHERENCE = (0.35, 0.5)
+"""Its bounds. Even if neighbours never agree, some dozens of shots teach about the features;
+even if they always do, a handful says little about other districts."""
 CONFIRMING = (0.5, 1.2)
 """The slope of the shots' labels on the prior mean: under the first they do not confirm it at all,
 and from the second on in full. It can pass 1 because the prior mean is held back."""

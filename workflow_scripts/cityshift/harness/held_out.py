@@ -63,8 +63,6 @@ def calibrate_folds(
     xy: Floats,
     labels: Ints,
     classes: tuple[str, ...],
-    *,
-    scaled: bool,
     city_folds: Sequence[HeldOut] = (),
 ) -> tuple[Calibration, Regimes]:
     """Calibrate on all folds' clean scores, and give the harness the calibrated probabilities.
@@ -86,7 +84,6 @@ def calibrate_folds(
         covariate=calibration(np.vstack([fold.covariate for fold in folds])).values,
         prior=calibration.prior,
         classes=classes,
-        scaled=scaled,
         city=city,
         unseen_city=unseen_city,
     )

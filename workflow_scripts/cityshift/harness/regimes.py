@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from cityshift.core.arrays import Floats, Ints, Mask
-from cityshift.core.probabilities import Probabilities, log, softmax
+from cityshift.core.probabilities import Probabilities
 from cityshift.strategies import Examples
 
 REGIMES = ("clean", "label", "covariate", "both")
@@ -26,25 +26,10 @@ class Regimes:
     covariate: Floats
     prior: Floats
     classes: tuple[str, ...]
-    scaled: bool
-    """Whether features are scaled within each city."""
     city: Ints | None = None
     """With several source cities, that of each row."""
     unseen_city: Floats | None = None
     """And its probabilities from a model that was fitted to the other cities."""
-
-    def as_city(self, values: Floats, rows: Ints) -> Probabilities:
-        """The model's answer for `rows` of a fold's `values`, were they a city of their own.
-
-        Scaling a city restores its features' means whatever its class shares, and so hides much
-        of a label shift. For a linear model, that is exactly restoring the means of the scores.
-        """
-        picked = values[rows]
-        if self.scaled:
-            scores = log(values)
-            mean = (np.bincount(rows, minlength=len(values)) / len(rows)) @ scores
-            picked = softmax(scores[rows] + scores.mean(axis=0) - mean)
-        return Probabilities(picked, self.prior, self.classes)
 
     def examples(self, rows: Mask | slice = slice(None)) -> Examples:
         p = Probabilities(self.clean[rows], self.prior, self.classes)

@@ -26,10 +26,8 @@ def judge_smoothing(
     """The verdict on each radius and alpha, against no smoothing, which is the row (0, 0).
 
     The decision is always the class-balanced argmax, so the choice depends on no strategy.
-    Scaling is not imitated here: it biases the scores, and any smoothing would look good merely
-    for weakening that bias.
     """
-    score = partial(score_trials, replace(regimes, scaled=False), _balanced, **harness)
+    score = partial(score_trials, regimes, _balanced, **harness)
     plain = score()
     candidates = {(0.0, 0.0): plain}
     step = spacing(regimes.xy)

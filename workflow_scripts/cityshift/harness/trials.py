@@ -70,7 +70,8 @@ def score_trials(
             values = getattr(regimes, as_is)[inside]
             values = smooth(inside, values) if smooth else values
             for index, rows in enumerate(samples):
-                result = outcome(regimes.as_city(values, rows), labels[rows], others)
+                p = Probabilities(values[rows], regimes.prior, regimes.classes)
+                result = outcome(p, labels[rows], others)
                 trials.append((fold, reweighted if index else as_is, max(index - 1, 0), *result))
 
     if regimes.city is not None and regimes.unseen_city is not None:
