@@ -44,7 +44,7 @@ protocol:
 
 # Label-free, before the source fit.
 alignment:
-  scale: true  # z-scores within each city
+  scale: true  # put each city's columns on one scale
   neighbours: [8, 50]  # table data: add each feature's mean over this many nearest rows
   coral_rounds: 0  # class-wise CORAL on pseudo-labels, for the final model
 
