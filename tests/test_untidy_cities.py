@@ -118,3 +118,11 @@ def test_the_plug_in_gives_no_row_to_an_impossible_class():
 def test_labels_of_one_class_alone_do_not_erase_the_others(study):
     rows = np.flatnonzero(TARGET["label"] == "old")[:150]
     assert cityshift.macro_f1(TARGET["label"], mapped(study, TARGET, rows)) > 0.65
+
+
+def test_the_shots_of_a_rare_class_do_not_keep_it_off_the_rest_of_the_map():
+    shots, doubtful, rest = [[1.0, 0]] * 50, [[0.25, 0.75]] * 40, [[0.01, 0.99]] * 1000
+    p = cityshift.Probabilities(
+        np.array(shots + doubtful + rest), np.full(2, 0.5), ("rare", "rest")
+    )
+    assert list(cityshift.decide(p, {"kind": "plugin"})) == ["rare"] * 90 + ["rest"] * 1000

@@ -112,15 +112,17 @@ def probabilities(
         values = link(scores[rows], shrink, tempering)
         if len(shots.rows) and not shots.counts.all():
             values = with_unseen(values, mean[rows], shots, chance_present(mean, shots))
-        return with_known_shares(values, pinned) if known_shares else values
+        return values
 
     tempering = 1.0
     if "self_training" not in without and scores.any():  # no source and no shots: nothing to guess
         sample = subsample(len(scores), SAMPLE)
-        own = self_trained(context["features"], sample, calibrated(scores, sample, 1.0), shots)
+        first = with_known_shares(calibrated(scores, sample, 1.0), pinned)
+        own = self_trained(context["features"], sample, first, shots)
         scores, tempering = scores + SELF_TRAINING * (1 + remote) * own, TEMPERING
     values = calibrated(scores, slice(None), tempering)
     values[shots.rows] = np.eye(len(shots.classes))[shots.labels]
+    values = with_known_shares(values, pinned)
     return Probabilities(values, values.mean(axis=0, dtype=float) + TINY, shots.classes)
 
 

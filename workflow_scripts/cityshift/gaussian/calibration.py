@@ -16,6 +16,8 @@ OCTAVES_SD = 0.4
 SAMPLE = 6000
 """Rows enough to estimate class shares."""
 STEPS = 20
+LEAST_WEIGHT = 1e-9
+"""Known shares may weight a class down this far and no further, so a shot keeps its label."""
 PSEUDO_SHOTS = 3
 """What the prior mean is worth, in shots of each class."""
 ANCHOR_SHOTS = 100
@@ -76,13 +78,15 @@ def with_known_shares(values: Floats, pinned: Floats) -> Floats:
 
     This is iterative proportional fitting. The other classes keep their odds among themselves.
     """
-    sample = values[subsample(len(values), SAMPLE)].astype(float) + TINY
     free, weights = np.isnan(pinned), np.ones(len(pinned))
+    if free.all():
+        return values
+    sample = values[subsample(len(values), SAMPLE)].astype(float)
     for _ in range(5 * STEPS):
-        found = _mean_probability(sample, weights)
-        weights *= np.maximum(pin(found, pinned), TINY) / found
-        weights /= weights[free].max() if free.any() else weights.max()
-    return normalise((values + TINY) * weights).astype(values.dtype)
+        found = _mean_probability(sample, weights) + TINY
+        weights = weights * pin(found, pinned) / found
+        weights = (weights / weights.max()).clip(LEAST_WEIGHT)
+    return normalise(values * weights).astype(values.dtype)
 
 
 def _mean_probability(evidence: Floats, weights: Floats) -> Floats:
