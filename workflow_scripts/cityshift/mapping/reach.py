@@ -25,6 +25,8 @@ APART, LARGEST_PLACE = 1.5, 0.25
 larger share of the shots. Otherwise they have merely cut a labelled district to pieces."""
 NEIGHBOURS = 4
 """The even spacing is measured over this many neighbours, to steady it."""
+BY_CHANCE, MOST_CLOSER = 1.15, 2.0
+"""Random shots may seem closer by the first factor. Past the second, being closer adds nothing."""
 TESTED_SHOTS = 500
 
 
@@ -39,6 +41,9 @@ class Reach:
     """(rows,) from 0 among the shots to 1 far from all of them."""
     places: Ints
     """(shots,) the same number for shots that lie in one place."""
+    closer: float = 0.0
+    """How much closer to a shot a typical row is than a held-out shot is, as a logarithm. Evenly
+    spread shots, such as suggested ones, leave a hole when they are held out."""
 
     @property
     def n_places(self) -> int:
@@ -53,10 +58,17 @@ def reach_of(xy: Floats, shots: Ints) -> Reach:
     distance = tree.query(xy)[0]
     away = distance / spacing
     places = _places(tree, spacing[shots], np.delete(away, shots))
-    tested = _to_next_place(tree, spacing[shots], places) if places.any() else [RADII[-1]]
-    near = np.quantile(tested, NEAR_QUANTILE) + TINY
-    remoteness = np.log((away / near).clip(1, FADE)) / np.log(FADE)
-    return Reach(distance, remoteness.astype(np.float32), places)
+    if not places.any():  # one place says nothing of any distance beyond itself
+        return Reach(distance, _remoteness(away, RADII[-1]), places)
+    near = float(np.quantile(_to_next_place(tree, spacing[shots], places), NEAR_QUANTILE))
+    held_out_m = np.median(_to_next_place(tree, np.ones(len(shots)), places))
+    typical_m = np.median(np.delete(distance, shots)) if len(shots) < len(xy) else np.inf
+    closer = np.log(np.clip(held_out_m / (typical_m + TINY) / BY_CHANCE, 1, MOST_CLOSER))
+    return Reach(distance, _remoteness(away, near), places, float(closer))
+
+
+def _remoteness(away: Floats, near: float) -> Floats:
+    return (np.log((away / (near + TINY)).clip(1, FADE)) / np.log(FADE)).astype(np.float32)
 
 
 def _places(shots: KDTree, spacing: Floats, others_away: Floats) -> Ints:
@@ -74,7 +86,7 @@ def _places(shots: KDTree, spacing: Floats, others_away: Floats) -> Ints:
 
 
 def _to_next_place(shots: KDTree, spacing: Floats, places: Ints) -> Floats:
-    """For some of the shots, the even spacings to the nearest shot of another place."""
+    """For some of the shots, the distance to another place's nearest shot, in their `spacing`."""
     tested = subsample(shots.n, TESTED_SHOTS)
     gaps, others = shots.query(shots.data[tested], range(1, np.bincount(places).max() + 2))
     gaps[np.r_[places, -1][others] == places[tested, None]] = np.inf

@@ -8,11 +8,14 @@ from cityshift.core.arrays import Floats, Ints, Mask
 from cityshift.core.probabilities import normalise, softmax
 from cityshift.mapping.held_out import FLOOR, Answers
 from cityshift.mapping.reach import Reach
-from cityshift.mapping.recalibration import BIASES, VOTE, Recalibration, recalibrated
+from cityshift.mapping.recalibration import BIASES, SURE, VOTE, Recalibration, recalibrated
 
 MISFIT_SCALE_SD, MISFIT_SURE_SD, MISFIT_BIAS_SD = 0.06, 0.12, 0.1
 """What stays unknown of the recalibration's a, d and b among the shots, however many there are:
 its form is only roughly right."""
+CLOSER_GAIN = 0.8
+"""Rows that are `closer` to a shot than was tested can be surer, and hardly less sure: d gains an
+exponential draw with this mean for each unit."""
 FAR_SCALE_SD, FAR_BIAS_SD = 0.45, 0.8
 """What is unknown of the log inverse temperature and of each logit where no label can check."""
 FAR_SCALE, FAR_DECAY = 1.1, 2.0
@@ -97,6 +100,7 @@ def draw_truths(
         misfit = np.r_[MISFIT_SCALE_SD, MISFIT_SURE_SD, 0, np.full(n_classes, MISFIT_BIAS_SD)]
         root = np.linalg.cholesky(np.linalg.inv(fit.precision) + np.diag(misfit**2))
         near = fit.mean + normal(BIASES.start + n_classes) @ root.T
+        near[:, SURE] -= CLOSER_GAIN * reach.closer * np.log(even())
         for missing in np.flatnonzero(counts == 0):
             present[:, missing] = even() < _chance_of_presence(reach, n_classes)
     scales = (FAR_SCALE * np.exp(FAR_SCALE_SD * normal(1)[:, 0] - FAR_DECAY * loss)).tolist()
