@@ -87,7 +87,7 @@ def choose(mapper, way, run):
 
 @pytest.mark.parametrize("way", ["suggested", "random", "per class", "uneven"])
 def test_the_estimate_is_right_however_the_labels_were_chosen(mapper, way):
-    maps = [mapper(choose(mapper, way, run)) for run in range(4)]
+    maps = [mapper(choose(mapper, way, run)) for run in range(8)]
     assert_honest(maps)
     shares = np.mean([claim(mapped, "share")[0] for mapped in maps], axis=0)
     assert shares == pytest.approx(np.bincount(TRUTH.codes) / len(XY), abs=0.04)
