@@ -144,7 +144,7 @@ def mapping(bench: Bench) -> Rows:
 
 def released(bench: Bench) -> Rows:
     """Default runs on small cities, side by side with the released commit."""
-    files = {city: f"results/public_maipo/raw/{city}.parquet" for city in ("source", "target")}
+    files = {city: f"results/public_maipo/public/{city}.parquet" for city in ("source", "target")}
     public = {"dataset": "public_maipo", "mirror": bench.mirror}
     run(bench.folder / "public", public, *files.values())
     maipo: dict[str, Any] = {
