@@ -20,7 +20,7 @@ test: install
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test-quick: install
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 -m 'not workflow'
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m 'not workflow'
 
 lint: install
 	$(BIN)/ruff check

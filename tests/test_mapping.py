@@ -86,6 +86,7 @@ def test_rounds_and_checks_on_a_partly_labelled_city_without_a_source(tmp_path):
     assert "predict/target.tif" in project.rerun("predict")
 
 
+@pytest.mark.workflow
 def test_hidden_test_pixels_get_a_submission_for_the_source_and_each_n(tmp_path):
     project, hidden = Project.create(tmp_path / "challenge"), {}
     for role in ("source", "target"):
