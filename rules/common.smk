@@ -51,8 +51,8 @@ LEDGER = Ledger(
 )
 
 ENV = str(Path(workflow.basedir) / "envs" / "cityshift.yaml")
-in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-runner = shlex.join(["python" if in_conda else sys.executable, str(SCRIPTS / "_run.py")])
+IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+runner = shlex.join(["python" if IN_CONDA else sys.executable, str(SCRIPTS / "_run.py")])
 # Unlike `script:`, this works where Python's path has a space, and a script's time plays no part.
 RUN_SCRIPT = runner.replace("{", "{{").replace("}", "}}") + " <<<{params.script:q} >{log:q} 2>&1"
 

@@ -1,11 +1,13 @@
 """What every rule runs. It lies beside the scripts, so that Python finds them and the package."""
 
-import gc
+import sys
 
-from cityshift.workflow.job import main
+from cityshift.workflow.fork_client import hand_over
 
-# Most of a short job is imports, whose objects the collector would scan again and again, and once
-# more at exit. That was a quarter of its time.
-gc.set_threshold(50_000)
-main()
-gc.freeze()
+if __name__ == "__main__":
+    if (status := hand_over()) is not None:
+        sys.exit(status)
+
+    from cityshift.workflow.job import main
+
+    main()

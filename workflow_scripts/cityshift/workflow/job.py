@@ -1,5 +1,6 @@
 """Running one job: its script, its receipt, and the cause of a failure in its log."""
 
+import gc
 import json
 import logging
 import os
@@ -43,14 +44,21 @@ class Job:
     settings: dict[str, Any]
 
 
+def set_up_process() -> None:
+    """What has to happen before the numerical libraries are imported."""
+    os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))  # the jobs themselves fill the cores
+    gc.set_threshold(50_000)  # or the collector would scan their objects again and again
+
+
 def main() -> None:
     """Run the job that `Ledger.script` describes on the standard input."""
-    os.environ.update(dict.fromkeys(THREAD_LIMITS, "1"))  # the jobs themselves fill the cores
+    set_up_process()
     logging.basicConfig(level=logging.WARNING)
     logging.getLogger("cityshift").setLevel(logging.INFO)
     started = time.monotonic()
     try:
-        run(json.load(sys.stdin))
+        with open(0, "rb", closefd=False) as order:  # a forked job has no `sys.stdin`
+            run(json.load(order))
     except InputError as error:
         sys.exit(f"{CAUSE}{error}")
     except KeyboardInterrupt:
@@ -61,6 +69,7 @@ def main() -> None:
     megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
     seconds = time.monotonic() - started
     print(f"Took {seconds:.2f} s, {time.process_time():.2f} CPU s and {megabytes:.0f} MB.")
+    gc.freeze()  # spares a last collection at exit
 
 
 def run(order: dict[str, Any]) -> None:

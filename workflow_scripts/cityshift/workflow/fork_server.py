@@ -1,0 +1,88 @@
+"""A process that imports the numerical libraries once, and forks for each job of a local run.
+
+Importing them takes longer than most jobs do. Each job still gets a process of its own, with its
+own log, memory and exit status. `fork_client` is the other end.
+"""
+
+import atexit
+import gc
+import marshal
+import multiprocessing
+import os
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import suppress
+from importlib import import_module
+from multiprocessing.connection import wait
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from cityshift.workflow import job
+from cityshift.workflow.fork_client import ADDRESS, LONGEST, STARTED, open_socket
+
+SHARED = (
+    "scipy.optimize",
+    "scipy.spatial",
+    "cityshift.io.records",
+    "cityshift.protocol.adapting",
+    "cityshift.protocol.deciding",
+)
+"""What most jobs import, along with NumPy and pyarrow."""
+
+
+def start(script: Path) -> None:
+    """Run `script`, which calls `serve`, until this process ends. Jobs queue while it starts."""
+    if sys.platform != "linux":  # elsewhere the numerical libraries do not survive a fork
+        return
+    folder = TemporaryDirectory(prefix="cityshift-")  # no other user can enter it
+    address = str(Path(folder.name, "jobs"))
+    with suppress(OSError), open_socket() as listener:  # without it, each job runs by itself
+        listener.bind(address)
+        listener.listen()
+        command = [sys.executable, str(script), str(listener.fileno())]
+        server = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[listener.fileno()])
+        atexit.register(lambda: (server.communicate(), folder.cleanup()))
+        os.environ[ADDRESS] = address
+
+
+def serve(descriptor: int) -> None:
+    """Answer on this listening socket until the standard input closes."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the jobs
+    job.set_up_process()
+    for module in SHARED:
+        import_module(module)
+    gc.freeze()  # or the collector would touch, and so copy, every page in each job
+    with socket.socket(fileno=descriptor) as listener:
+        while wait([listener, sys.stdin.fileno()]) == [listener]:
+            with listener.accept()[0] as client:
+                _fork(target=_supervise, args=[listener, client]).start()
+
+
+def _supervise(listener: socket.socket, client: socket.socket) -> None:
+    """Report how a job ends. If its client is killed first, so is the job."""
+    listener.close()
+    environment, streams, *_ = socket.recv_fds(client, LONGEST, 3)
+    if streams:
+        client.send(STARTED)
+        worker = _fork(target=_work, args=[marshal.loads(environment), streams])
+        worker.start()
+        if client in wait([client, worker.sentinel]):
+            worker.kill()
+        worker.join()
+        with suppress(BrokenPipeError):
+            client.send(marshal.dumps(worker.exitcode))
+
+
+def _work(environment: dict[str, str], streams: list[int]) -> None:
+    """Take the client's place."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    os.environ.update(environment)
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+    import_module("numpy.random").seed()  # or users' unseeded code would draw alike in every job
+    job.main()
+
+
+_fork = multiprocessing.get_context("fork").Process
