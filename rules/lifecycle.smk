@@ -3,8 +3,8 @@
 import atexit
 import threading
 
-from cityshift.workflow import fork_server, layout
-from cityshift.workflow.identity import SCRIPTS
+import _fork_server
+from cityshift.workflow import layout
 from cityshift.workflow.safekeeping import discard_partial, keep_edited_outputs
 
 
@@ -33,7 +33,7 @@ if workflow.is_main_process:
 
 onstart:
     if workflow.is_main_process and workflow.local_exec and not IN_CONDA:
-        fork_server.start(SCRIPTS / "_serve.py")
+        _fork_server.start()
     LEDGER.begin()
     for name in PLANS:
         discard_partial(Path(layout.DATASET.of(dataset=name)))

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -32,3 +33,11 @@ def kill(run: subprocess.Popen[bytes], *, with_jobs: bool) -> None:
 
 def is_locked(project: Project) -> bool:
     return any(project.folder.glob(".snakemake/locks/*"))
+
+
+def eventually(condition):
+    for _ in range(1200):
+        if condition():
+            return True
+        time.sleep(0.1)
+    return False

@@ -4,12 +4,11 @@ benchmarks/interruption.py does the same at random moments, and with a disk that
 """
 
 import fcntl
-import time
 
 import pytest
 
 from cityshift.workflow.receipts import Receipt
-from interrupting import is_locked, kill, running
+from interrupting import eventually, is_locked, kill, running
 
 SHARD = "fewshot/source_only/split=official/n=5/repeat=1.parquet"
 TARGET = f"results/tiny/{SHARD}"
@@ -50,14 +49,6 @@ def is_hanging(project):
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return True
-    return False
-
-
-def eventually(condition):
-    for _ in range(1200):
-        if condition():
-            return True
-        time.sleep(0.1)
     return False
 
 

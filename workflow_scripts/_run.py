@@ -2,7 +2,7 @@
 
 import sys
 
-from cityshift.workflow.fork_client import hand_over
+from _fork_client import hand_over
 
 if __name__ == "__main__":
     if (status := hand_over()) is not None:

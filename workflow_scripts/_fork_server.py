@@ -1,7 +1,7 @@
 """A process that imports the numerical libraries once, and forks for each job of a local run.
 
 Importing them takes longer than most jobs do. Each job still gets a process of its own, with its
-own log, memory and exit status. `fork_client` is the other end.
+own log, memory and exit status. `_fork_client` is the other end.
 """
 
 import atexit
@@ -19,10 +19,11 @@ from multiprocessing.connection import wait
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from _fork_client import ADDRESS, LONGEST, STARTED, open_socket
 from cityshift.workflow import job
-from cityshift.workflow.fork_client import ADDRESS, LONGEST, STARTED, open_socket
 
 SHARED = (
+    "pandas",
     "scipy.optimize",
     "scipy.spatial",
     "cityshift.io.records",
@@ -32,8 +33,8 @@ SHARED = (
 """What most jobs import, along with NumPy and pyarrow."""
 
 
-def start(script: Path) -> None:
-    """Run `script`, which calls `serve`, until this process ends. Jobs queue while it starts."""
+def start() -> None:
+    """Run the server until this process ends. Jobs queue while it starts."""
     if sys.platform != "linux":  # elsewhere the numerical libraries do not survive a fork
         return
     folder = TemporaryDirectory(prefix="cityshift-")  # no other user can enter it
@@ -41,15 +42,17 @@ def start(script: Path) -> None:
     with suppress(OSError), open_socket() as listener:  # without it, each job runs by itself
         listener.bind(address)
         listener.listen()
-        command = [sys.executable, str(script), str(listener.fileno())]
+        command = [sys.executable, __file__, str(listener.fileno())]
         server = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[listener.fileno()])
-        atexit.register(lambda: (server.communicate(), folder.cleanup()))
+        atexit.register(folder.cleanup)
+        atexit.register(server.communicate)
         os.environ[ADDRESS] = address
 
 
 def serve(descriptor: int) -> None:
     """Answer on this listening socket until the standard input closes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the jobs
+    multiprocessing.set_start_method("fork")
     job.set_up_process()
     for module in SHARED:
         import_module(module)
@@ -57,7 +60,7 @@ def serve(descriptor: int) -> None:
     with socket.socket(fileno=descriptor) as listener:
         while wait([listener, sys.stdin.fileno()]) == [listener]:
             with listener.accept()[0] as client:
-                _fork(target=_supervise, args=[listener, client]).start()
+                multiprocessing.Process(target=_supervise, args=[listener, client]).start()
 
 
 def _supervise(listener: socket.socket, client: socket.socket) -> None:
@@ -66,7 +69,7 @@ def _supervise(listener: socket.socket, client: socket.socket) -> None:
     environment, streams, *_ = socket.recv_fds(client, LONGEST, 3)
     if streams:
         client.send(STARTED)
-        worker = _fork(target=_work, args=[marshal.loads(environment), streams])
+        worker = multiprocessing.Process(target=_work, args=[marshal.loads(environment), streams])
         worker.start()
         if client in wait([client, worker.sentinel]):
             worker.kill()
@@ -85,4 +88,5 @@ def _work(environment: dict[str, str], streams: list[int]) -> None:
     job.main()
 
 
-_fork = multiprocessing.get_context("fork").Process
+if __name__ == "__main__":
+    serve(int(sys.argv[1]))

@@ -1,4 +1,4 @@
-"""Handing a job to the run's `fork_server`. Each job pays for what this module imports."""
+"""Handing a job to the run's `_fork_server`. Each job pays for what this module imports."""
 
 import marshal
 import os
