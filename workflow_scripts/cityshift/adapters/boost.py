@@ -1,5 +1,7 @@
 """Continued boosting: small trees, fitted to the shots, correct the source model's scores."""
 
+import math
+
 import lightgbm as lgb
 import numpy as np
 
@@ -11,7 +13,11 @@ from cityshift.core.probabilities import Probabilities, log, softmax, uniform
 from cityshift.models.boosted import REPEATABLE
 from cityshift.models.trees import raw_scores
 
-MANY_ROWS = 8000
+STEP_PER_SHOT = 0.05
+"""The learning rates of all rounds add up to this for each shot of a class."""
+SHOTS_PER_ROUND = 3
+"""A round for every shot takes 2.4 times as long, and scores no better on the public tasks."""
+MANY_ROWS = 4000
 """From so many rows on, exporting the trees to apply them by column is the faster way."""
 
 
@@ -30,11 +36,13 @@ def adapt(context: Context, shots: Shots) -> Probabilities:
     if len(shots.rows) < 2:
         return shots.balanced(softmax(scores))
     n = len(shots.rows) // n_classes
+    size = int(np.clip(n, 10, 150))
+    rounds = math.ceil(size / SHOTS_PER_ROUND)
     params = REPEATABLE | {
         "objective": "multiclass",
         "num_class": n_classes,
         "num_leaves": 7,
-        "learning_rate": 0.05,
+        "learning_rate": STEP_PER_SHOT * size / rounds,
         "lambda_l2": 5.0,
         "feature_fraction": 0.5,
         "min_data_in_leaf": max(3, n // 5),
@@ -43,7 +51,7 @@ def adapt(context: Context, shots: Shots) -> Probabilities:
     }
     weight = shot_weights(shots.labels, uniform(n_classes))
     data = lgb.Dataset(x[shots.rows], shots.labels, weight=weight, init_score=scores[shots.rows])
-    booster = lgb.train(params, data, int(np.clip(n, 10, 150)), keep_training_booster=True)
+    booster = lgb.train(params, data, rounds, keep_training_booster=True)
     return shots.balanced(softmax(scores + corrections(booster, x)))
 
 
