@@ -1,5 +1,7 @@
 """`predict`, `suggest` and the challenge's submission, through the workflow."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
@@ -9,6 +11,7 @@ import cityshift
 from cityshift.config.landsat import Simulation
 from cityshift.report.contents import table_names
 from cityshift.simulate.files import write_city
+from cityshift.workflow.receipts import Receipt
 from project import SHIPPED, Project
 
 TARGET = cities.city(1, shift=0.5)
@@ -114,3 +117,29 @@ def test_hidden_test_pixels_get_a_submission_for_the_source_and_each_n(tmp_path)
         assert (
             submission["pred_class"].nunique() > 1 and submission["pred_class"].between(1, 4).all()
         )
+
+
+def test_earlier_rounds_are_judged_once_but_again_when_they_or_the_city_change(project):
+    def rounds():
+        project.run("predict")
+        return pd.read_csv(project.results / "predict/rounds.csv")
+
+    def mark_the_judged_rounds():
+        (path,) = project.results.glob(".receipts/predict_map*.json")
+        receipt = Receipt.read(path)
+        replace(receipt, memo=dict.fromkeys(receipt.memo, (0.25, 0.0, 1.0))).write(path)
+
+    project.set("methods", "cityshift", {})
+    for name, rows in (("first", TARGET[::12]), ("second", TARGET[5::24])):
+        write_labels(project, f"data/{name}.csv", rows[["id"]])
+    project.set("datasets", "tiny", "labels", ["data/first.csv", "data/second.csv"])
+    first = rounds()["estimate"][0]
+    mark_the_judged_rounds()
+    write_labels(project, "data/second.csv", TARGET[7::24][["id"]])
+    assert rounds()["estimate"][0] == 0.25 != first
+
+    write_labels(project, "data/first.csv", TARGET[1::12][["id"]])
+    assert rounds()["estimate"][0] not in (0.25, first)
+    mark_the_judged_rounds()
+    project.set("alignment", "scale", False)
+    assert 0.25 not in rounds()["estimate"].tolist()

@@ -30,7 +30,9 @@ def main(job: Job) -> None:
         legend.classes,
         smooths=method_part(job, "smoothing") is not None,
     )
-    mapped = predict_map(method, read_labelling(job.input.shots), city, geometry.area_m2)
+    if job.changed != {job.input.shots}:  # only new labels leave the earlier rounds as they were
+        job.memo.clear()
+    mapped = predict_map(method, read_labelling(job.input.shots), city, geometry.area_m2, job.memo)
     write_map(vars(output), mapped.table, city, geometry, legend)
     write_csv(output.accuracy, mapped.accuracy)
     write_csv(output.rounds, mapped.rounds)

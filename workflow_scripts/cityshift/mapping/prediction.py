@@ -1,6 +1,7 @@
 """A map from whatever labels the user has, with all that can be said of its accuracy."""
 
 from dataclasses import dataclass
+from hashlib import sha256
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,8 @@ from cityshift.mapping.labelling import Labelling
 from cityshift.mapping.measures import Basis, Intervals, accuracy_table
 from cityshift.mapping.method import Method
 from cityshift.mapping.model_based import Judgement, judge_map
+
+NO_ESTIMATE = [np.nan] * 3
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,7 +40,11 @@ class Prediction:
 
 
 def predict_map(
-    method: Method, labelling: Labelling, city: City, area_m2: Floats | None
+    method: Method,
+    labelling: Labelling,
+    city: City,
+    area_m2: Floats | None,
+    judged: dict[str, list[float]] | None = None,
 ) -> Prediction:
     """Map the city, and judge the map and those of the rounds before it.
 
@@ -51,6 +58,8 @@ def predict_map(
         Its ids and coordinates.
     area_m2
         (rows,) the ground that each row covers, if any.
+    judged
+        The rounds that earlier calls with this method and city have judged. New ones are added.
     """
     shots = labelling.shots
     p, codes, judgement = _judged_map(method, shots, city.xy, area_m2)
@@ -71,7 +80,7 @@ def predict_map(
     if judgement.intervals:
         estimates["model"] = judgement.intervals
     accuracy = accuracy_table(estimates, shots.classes)
-    rounds = _rounds(method, labelling, city.xy, judgement)
+    rounds = _rounds(method, labelling, city.xy, judgement, {} if judged is None else judged)
     return Prediction(table, accuracy, rounds, codes, labelling, judgement, checked)
 
 
@@ -83,17 +92,27 @@ def _judged_map(
     return p, codes, judge_map(method, shots, values, codes, xy, area_m2)
 
 
-def _rounds(method: Method, labelling: Labelling, xy: Floats, last: Judgement) -> pd.DataFrame:
+def _rounds(
+    method: Method,
+    labelling: Labelling,
+    xy: Floats,
+    last: Judgement,
+    judged: dict[str, list[float]],
+) -> pd.DataFrame:
     """The model's estimate of macro F1 as it stood after each file of labels."""
     rows = []
     for index, origin in enumerate(labelling.origins):
-        shots, intervals = labelling.until(index), None
+        shots = labelling.until(index)
+        key = sha256(np.array([shots.rows, shots.labels], np.int64).tobytes()).hexdigest()
         if index == len(labelling.origins) - 1:
-            intervals = last.intervals
+            judged[key] = _macro_f1(last)
         elif origin.path is None:
             continue
-        elif len(shots.rows):
-            intervals = _judged_map(method, shots, xy, None)[2].intervals
-        estimate = intervals["macro_f1"].ravel() if intervals else [np.nan] * 3
-        rows.append((len(shots.rows), *estimate, origin.path))
+        elif key not in judged and len(shots.rows):
+            judged[key] = _macro_f1(_judged_map(method, shots, xy, None)[2])
+        rows.append((len(shots.rows), *judged.get(key, NO_ESTIMATE), origin.path))
     return pd.DataFrame(rows, columns=["labels", "estimate", "low", "high", "file"])
+
+
+def _macro_f1(judgement: Judgement) -> list[float]:
+    return judgement.intervals["macro_f1"].ravel().tolist() if judgement.intervals else NO_ESTIMATE

@@ -42,6 +42,10 @@ class Job:
     """Where to write the files that the user fills in. They are put in place afterwards."""
     wildcards: SimpleNamespace
     settings: dict[str, Any]
+    changed: set[str]
+    """The inputs that differ from those of its last run."""
+    memo: dict[str, Any]
+    """What its last run with this code and these settings noted. It may note more, as JSON."""
 
 
 def set_up_process() -> None:
@@ -83,15 +87,24 @@ def run(order: dict[str, Any]) -> None:
     # Taken first, so that an input that is saved during the job counts as changed afterwards.
     inputs = {path: checksums.of(path) for path in flattened(order["input"].values())}
     drafts = {key: str(partial_path(Path(path))) for key, path in order["forms"].items()}
-    named = (order["input"], order["output"], drafts, order["wildcards"])
-    job = Job(*(SimpleNamespace(**values) for values in named), order["settings"])  # type: ignore[call-arg,arg-type]
+    job = Job(
+        input=SimpleNamespace(**order["input"]),
+        output=SimpleNamespace(**order["output"]),
+        forms=SimpleNamespace(**drafts),
+        wildcards=SimpleNamespace(**order["wildcards"]),
+        settings=order["settings"],
+        changed={path for path, _ in inputs.items() ^ former.inputs.items()},
+        memo=former.memo if former.identity == order["identity"] else {},
+    )
     import_module(order["script"]).main(job)
 
     outputs = {path: checksums.of(path) for path in flattened(order["output"].values())}
     forms = {path: checksums.of(drafts[key]) for key, path in order["forms"].items()}
     for key, path in order["forms"].items():
         replace_form(Path(drafts[key]), Path(path), former.forms.get(path), checksums)
-    receipt = Receipt(order["name"], order["wildcards"], order["identity"], inputs, outputs, forms)
+    receipt = Receipt(
+        order["name"], order["wildcards"], order["identity"], inputs, outputs, forms, job.memo
+    )
     discard_former_outputs(former, receipt, checksums)
     finished.set()
     receipt.write(order["receipt"])

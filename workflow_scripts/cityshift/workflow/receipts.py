@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from cityshift.io.atomic import atomic
 
@@ -23,6 +24,8 @@ class Receipt:
     outputs: Files = field(default_factory=dict)
     forms: Files = field(default_factory=dict)
     """Files for the user to fill in, as the job wrote them."""
+    memo: dict[str, Any] = field(default_factory=dict)
+    """What the job has noted for its next run."""
 
     @classmethod
     def read(cls, path: str | Path) -> "Receipt":
