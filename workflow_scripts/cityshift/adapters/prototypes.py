@@ -11,10 +11,10 @@ NEEDS_SHOTS = True
 
 
 def prepare(transfer: Transfer) -> Context:
-    # Unclipped and in float64, so that the starter's published scores come out to the last digit.
+    # Unclipped, so that the starter's published scores come out to the last digit.
     # Distances ignore the centre; taking the target's puts a missing value at its column's mean.
     centre, std = moments(transfer.target.features)[0], moments(transfer.source.features)[1]
-    return {"x": np.nan_to_num((transfer.target.features - centre) / std)}
+    return {"x": np.nan_to_num((transfer.target.features - centre) / std).astype(np.float32)}
 
 
 def adapt(context: Context, shots: Shots) -> Probabilities:

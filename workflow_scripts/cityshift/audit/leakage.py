@@ -11,8 +11,8 @@ from cityshift.spatial.folds import Fold
 Fit = Callable[[Floats, Ints], Callable[[Floats], Floats]]
 """Training rows and their labels, to a function from rows to (rows, classes) scores."""
 
-ENOUGH_ROWS = 20_000
-"""Test rows that put the standard error of a score under .005, if they are drawn at random."""
+ENOUGH_ROWS = 7000
+"""Test rows that put the standard error of an accuracy under .006, if they are drawn at random."""
 
 
 def is_needed(scheme: str, index: int, fold: Fold) -> bool:

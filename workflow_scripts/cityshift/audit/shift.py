@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import lightgbm as lgb
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from cityshift.core.arrays import Floats, Ints, Mask
 from cityshift.core.city import City
@@ -75,6 +74,6 @@ def _auc(x: Floats, city: Ints, blocks: Ints) -> float:
     if len(set(city[fold.train])) < 2 or len(set(city[fold.test])) < 2:
         return np.nan
     x = x + BLUR * moments(x[city == 0])[1] * np.random.default_rng(0).normal(size=x.shape)
-    params = REPEATABLE | {"objective": "binary", "num_leaves": 15, "max_bin": 63}
-    booster = lgb.train(params, lgb.Dataset(x[fold.train], city[fold.train]), 50)
-    return float(roc_auc_score(city[fold.test], booster.predict(x[fold.test], num_threads=1)))
+    params = REPEATABLE | {"objective": "binary", "metric": "auc", "num_leaves": 15, "max_bin": 63}
+    train, test = (lgb.Dataset(x[rows], city[rows]) for rows in (fold.train, fold.test))
+    return float(lgb.train(params, train, 50, [test], ["test"]).best_score["test"]["auc"])

@@ -7,7 +7,7 @@ import numpy as np
 from cityshift.core.arrays import Floats
 
 TINY = 1e-12
-STEP = np.float32(2**-12)
+STEP = np.float32(2**-10)
 """The resolution at which an adapter's probabilities are kept."""
 
 
@@ -61,7 +61,7 @@ def softmax(scores: Floats) -> Floats:
 
 
 def shortened(values: Floats) -> Floats:
-    """Float32 probabilities with few enough digits to take half the space on disk.
+    """Float32 probabilities with few enough digits to take under half the space on disk.
 
     Each is cut down to a multiple of STEP or, below that, to a power of two. What is cut goes to
     the row's most probable class, which therefore stays the same.

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cityshift.core.arrays import Floats, Ints
+from cityshift.core.arrays import Floats, Ints, subsample
 from cityshift.core.metrics import shot_weights
 from cityshift.core.priors import em_prior
 from cityshift.core.probabilities import TINY
@@ -16,6 +16,9 @@ from cityshift.models import Model
 from cityshift.models.calibration import Calibration, calibrate
 from cityshift.models.source import fit_model
 from cityshift.spatial.folds import Fold
+
+SHARE_ROWS = 5000
+"""Target rows that are enough to estimate its class shares on."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +47,8 @@ def fit_fold(
     """
     train, test = x[fold.train], x[fold.test]
     fitted = fit_model(train, labels[fold.train], n_classes, model)
-    clean = fitted.scores(test)
-    shares = _estimate_shares(clean, labels[fold.test], fitted.scores(target_x))
+    clean, sample = fitted.scores(test), subsample(len(target_x), SHARE_ROWS)
+    shares = _estimate_shares(clean, labels[fold.test], fitted.scores(target_x[sample]))
     weights = shot_weights(labels[fold.train], shares)
     shifted = match_marginals(test, train, target_x, strength, weights)
     return fitted, HeldOut(np.flatnonzero(fold.test), clean, fitted.scores(shifted))

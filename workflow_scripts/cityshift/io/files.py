@@ -29,8 +29,13 @@ def read_json(path: PathLike) -> Any:
     return json.loads(Path(path).read_bytes())
 
 
-def write_columns(path: PathLike, columns: Mapping[str, Array], /, **notes: Any) -> None:
-    """Write arrays of one length as Parquet, with `notes` as JSON in its metadata."""
+def write_columns(
+    path: PathLike, columns: Mapping[str, Array], /, *, few_values: bool = False, **notes: Any
+) -> None:
+    """Write arrays of one length as Parquet, with `notes` as JSON in its metadata.
+
+    Columns that repeat `few_values` are smallest with a dictionary of them.
+    """
     arrays = {name: _to_arrow(values) for name, values in columns.items()}
     table = pa.table(arrays, metadata={_NOTES: json.dumps(notes)})
     floats = [field.name for field in table.schema if pa.types.is_floating(field.type)]
@@ -39,7 +44,7 @@ def write_columns(path: PathLike, columns: Mapping[str, Array], /, **notes: Any)
             table,
             partial,
             compression="zstd",
-            use_dictionary=False,
+            use_dictionary=few_values,
             use_byte_stream_split=floats,
             write_statistics=False,
         )

@@ -33,7 +33,11 @@ def write_reading(
     columns = {"id": city.ids, "x": city.xy[:, 0], "y": city.xy[:, 1]}
     columns |= dict(zip(city.names, city.features.T, strict=True))
     write_columns(features, columns, crs=city.crs, reach_m=city.reach_m)
-    legend = {"classes": known.classes, "ordered": known.ordered, "edges": known.edges}
+    legend: dict[str, Any] = {
+        "classes": known.classes,
+        "ordered": known.ordered,
+        "edges": known.edges,
+    }
     extras = _present(group=city.groups, city=city.cities, hidden=reading.hidden)
     write_columns(rows, {"id": city.ids, **extras}, quality=reading.quality, **legend)
     write_columns(labels, {"code": known.codes}, **legend)

@@ -10,10 +10,7 @@ from cityshift.config.plugins import adapter_parts, pick_options
 from cityshift.core.arrays import read_only
 from cityshift.core.probabilities import Probabilities, shortened
 from cityshift.core.transfer import Context, Shots, Transfer
-from cityshift.protocol.draws import Draw
-
-LARGE_ROWS = 20_000
-"""From here on, shards fill the disk, and the odd near tie that fewer digits tip moves no score."""
+from cityshift.protocol.draws import LARGE_ROWS, Draw
 
 
 @dataclass(frozen=True)

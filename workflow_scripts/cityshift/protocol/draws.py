@@ -11,6 +11,9 @@ from cityshift.core.transfer import Shots
 from cityshift.io.files import PathLike, read_columns, write_columns
 
 BAND_EDGES_M = np.r_[15 * 2.0 ** np.arange(19), np.inf]
+LARGE_ROWS = 20_000
+"""From here on, shards would fill the disk, so probabilities are `shortened`. The odd near tie
+that this tips moves no score."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,8 @@ def write_shard(path: PathLike, draw: Draw, p: Probabilities | None) -> None:
     values = np.full((rows, len(classes)), 1 / len(classes), np.float32) if p is None else p.values
     columns = {"shot": shot, "scored": draw.scored & (p is not None)}
     columns |= {f"p_{name}": values[:, k] for k, name in enumerate(classes)}
-    write_columns(path, columns, classes=classes, prior=None if p is None else p.prior.tolist())
+    prior = None if p is None else p.prior.tolist()
+    write_columns(path, columns, few_values=rows >= LARGE_ROWS, classes=classes, prior=prior)
 
 
 def read_shard(path: PathLike) -> Probabilities | None:

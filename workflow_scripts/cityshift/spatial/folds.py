@@ -26,11 +26,9 @@ class FoldPlan:
 
 
 def random_folds(n_rows: int, n_folds: int, seed: int) -> list[Fold]:
-    """Rows dealt at random, by scikit-learn's shuffled `KFold`."""
-    from sklearn.model_selection import KFold
-
-    fold = np.empty(n_rows, int)
-    for k, (_, rows) in enumerate(KFold(n_folds, shuffle=True, random_state=seed).split(fold)):
+    """Rows dealt at random, as by scikit-learn's shuffled `KFold`, which takes 1 s to import."""
+    fold, order = np.empty(n_rows, int), np.random.RandomState(seed).permutation(n_rows)
+    for k, rows in enumerate(np.array_split(order, n_folds)):
         fold[rows] = k
     return numbered_folds(fold, n_folds)
 
