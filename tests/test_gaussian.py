@@ -52,7 +52,7 @@ def test_the_posterior_is_its_formula_and_held_out_scores_are_refits():
     rows = np.arange(30)
 
     def given(rows):
-        return posterior.posterior(KERNEL, views, Shots(rows, labels[rows], CLASSES), fit=False)
+        return posterior.posterior(KERNEL, views, Shots(rows, labels[rows], CLASSES))
 
     covariance = textbook(views, rows, rows) + (0.05 + JITTER) * np.eye(30)
     solved = np.linalg.solve(covariance, np.eye(3)[labels[rows]] - 1 / 3 - views["mean"][rows])
@@ -90,10 +90,11 @@ def test_fitting_finds_whether_labels_follow_space():
 def test_the_approximation_for_many_shots_is_close_to_the_exact_posterior(monkeypatch):
     views, labels = made_up(1200)
     shots = Shots(np.arange(800), labels[:800], CLASSES)
-    exact = posterior.posterior(KERNEL, views, shots)
+    kernel = posterior.fit_kernel(KERNEL, views, shots)
+    exact = posterior.posterior(kernel, views, shots)
     for name, value in {"MAX_EXACT": 200, "LANDMARKS": 100, "TILE": 100, "CHUNK": 300}.items():
         monkeypatch.setattr(posterior, name, value)
-    rough = posterior.posterior(KERNEL, views, shots)
+    rough = posterior.posterior(kernel, views, shots)
     assert 0 < np.abs(rough.scores - exact.scores)[800:].mean() < 0.04
     assert np.abs(rough.held_out - exact.held_out).mean() < 0.04
 

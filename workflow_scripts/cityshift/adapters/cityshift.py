@@ -17,7 +17,7 @@ from cityshift.gaussian.calibration import SAMPLE, Link, with_known_shares
 from cityshift.gaussian.caution import heed
 from cityshift.gaussian.coverage import uncovered
 from cityshift.gaussian.kernel import Factor, Kernel
-from cityshift.gaussian.posterior import Posterior, posterior
+from cityshift.gaussian.posterior import Posterior, fit_kernel, posterior
 from cityshift.gaussian.self_training import self_trained
 from cityshift.gaussian.unseen import chance_present, with_unseen
 
@@ -87,16 +87,17 @@ def adapt(
     dropped = {"xy" if name == "space" else name for name in without}
     terms = {t: w for t, w in KERNEL.terms.items() if dropped.isdisjoint(f.view for f in t)}
     kernel = replace(KERNEL, terms=terms)
-    fitted = posterior(kernel, context, shots, fit="fitted_weights" not in without)
-    return probabilities(context, shots, fitted, without, known_shares)
+    if "fitted_weights" not in without:
+        kernel = fit_kernel(kernel, context, shots)
+    return _probabilities(context, shots, posterior(kernel, context, shots), without, known_shares)
 
 
-def probabilities(
+def _probabilities(
     context: Context,
     shots: Shots,
     fitted: Posterior,
-    without: Sequence[Ingredient] = (),
-    known_shares: Mapping[str, float] | None = None,
+    without: Sequence[Ingredient],
+    known_shares: Mapping[str, float] | None,
 ) -> Probabilities:
     """Calibrated to the estimate of the target's class shares. A shot keeps its label."""
     pinned, mean = pinned_shares(known_shares or {}, shots.classes), context["mean"]

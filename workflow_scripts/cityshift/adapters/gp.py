@@ -8,7 +8,7 @@ from cityshift.core.probabilities import TINY, Probabilities
 from cityshift.features.scaling import z_scores
 from cityshift.gaussian.calibration import Link
 from cityshift.gaussian.kernel import Factor, Kernel
-from cityshift.gaussian.posterior import posterior
+from cityshift.gaussian.posterior import fit_kernel, posterior
 
 SMOOTH, QUARTER = Factor("rbf", "features"), Factor("exponential", "xy", 5)
 KERNEL = Kernel(
@@ -43,6 +43,6 @@ def prepare(transfer: Transfer) -> Context:
 
 
 def adapt(context: Context, shots: Shots) -> Probabilities:
-    fitted = posterior(KERNEL, context, shots)
+    fitted = posterior(fit_kernel(KERNEL, context, shots), context, shots)
     values = Link.fit(fitted.held_out, shots)(fitted.scores, 0.15 if len(shots.rows) else 1.0)
     return Probabilities(values, values.mean(axis=0, dtype=float) + TINY, shots.classes)

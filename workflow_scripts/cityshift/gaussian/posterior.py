@@ -23,26 +23,34 @@ class Posterior:
     """(target rows, classes) roughly each class's probability, less 1 / classes."""
     held_out: Floats
     """(shots, classes) each shot's scores had it been left out."""
-    kernel: Kernel
-    """With the weights that were fitted."""
 
 
-def posterior(kernel: Kernel, views: Views, shots: Shots, *, fit: bool = True) -> Posterior:
+def posterior(kernel: Kernel, views: Views, shots: Shots) -> Posterior:
     """`views` holds those that `kernel` names, `xy`, and the prior `mean` of the scores."""
-    mean, rows, n_classes = views["mean"], shots.rows, len(shots.classes)
+    mean, rows = views["mean"], shots.rows
     if not len(rows):
-        return Posterior(mean, mean[rows], kernel)
-    targets = np.eye(n_classes, dtype=np.float32)[shots.labels] - np.float32(1 / n_classes)
+        return Posterior(mean, mean[rows])
+    targets = _targets(shots)
     residuals = targets - mean[rows]
-    if fit:
-        kernel = fit_weights(kernel, views, rows, residuals)
     if len(rows) <= MAX_EXACT:
         update, errors = exact(kernel, views, rows, residuals, np.arange(len(mean)))
     else:
         broad, left = _through_landmarks(kernel, views, rows, residuals)
         update, errors = _tile_by_tile(kernel, views, rows, left)
         update += broad
-    return Posterior(mean + update, targets - errors, kernel)
+    return Posterior(mean + update, targets - errors)
+
+
+def fit_kernel(kernel: Kernel, views: Views, shots: Shots) -> Kernel:
+    """The kernel with its weights fitted to the shots, if there are any."""
+    if not len(shots.rows):
+        return kernel
+    return fit_weights(kernel, views, shots.rows, _targets(shots) - views["mean"][shots.rows])
+
+
+def _targets(shots: Shots) -> Floats:
+    n_classes = len(shots.classes)
+    return np.eye(n_classes, dtype=np.float32)[shots.labels] - np.float32(1 / n_classes)
 
 
 def exact(

@@ -9,15 +9,21 @@ ID_BACKUP, ID_BACKUP_PREFIX = "id_backup", "id:"
 
 # Where the list separator is a semicolon, Excel starts a new cell at each one.
 _CELL = "(^|;)"
-_FORMULA = "([\\s']*[=+\\-@\uff1d\uff0b\uff0d\uff20]|'*[\t\r])"
+_SIGNS = "=+\\-@\uff1d\uff0b\uff0d\uff20"
+_FORMULA = f"([\\s']*[{_SIGNS}]|'*[\t\r])"
 # A negative number runs nothing, and nor does a pair of them, which is what a pixel's id is.
 _HARMLESS = r"-\d+(\.\d+)?([eE][+-]?\d+)?(_-?\d+)*"
 
 
 def escape(text: pd.Series) -> pd.Series:
     """Put an apostrophe before whatever a spreadsheet would take for a formula."""
-    escaped = text.str.replace(_CELL + _FORMULA, r"\1'\2", regex=True)
-    return text.where(text.str.fullmatch(_HARMLESS, na=True), escaped)
+    # Finding the few cells that may need it is many times faster than trying to replace in all.
+    suspect = text.str.contains(f"[{_SIGNS}\t\r]", na=False) & ~text.str.fullmatch(
+        _HARMLESS, na=True
+    )
+    escaped = text.copy()
+    escaped[suspect] = text[suspect].str.replace(_CELL + _FORMULA, r"\1'\2", regex=True).array
+    return escaped
 
 
 def unescape(text: pd.Series) -> pd.Series:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from cityshift.adapters.cityshift import KERNEL, probabilities
+from cityshift.adapters.cityshift import KERNEL, adapt
 from cityshift.core.arrays import Floats, Ints, Mask, subsample
 from cityshift.core.transfer import Context, Shots
 from cityshift.gaussian.evidence import JITTER, invert
 from cityshift.gaussian.kernel import Kernel
-from cityshift.gaussian.posterior import MAX_EXACT, posterior
+from cityshift.gaussian.posterior import MAX_EXACT, fit_kernel
 
 CANDIDATES = 1500
 INTEGRATION_POINTS = 3000
@@ -17,18 +17,25 @@ ROUND = 250
 
 
 def suggest(
-    context: Context, shots: Shots, count: int, *, candidates: Mask | None = None, seed: int = 0
+    context: Context,
+    shots: Shots,
+    count: int,
+    *,
+    values: Floats | None = None,
+    candidates: Mask | None = None,
+    seed: int = 0,
 ) -> Ints:
     """Up to `count` rows, best first, never a shot. `context` is that of the `cityshift` adapter.
 
     Each is the candidate whose label would most reduce the process's variance where the map is
-    in doubt, given the shots and the rows before it.
+    in doubt, given the shots and the rows before it. `values` are the adapter's probabilities from
+    these shots, if they are at hand.
     """
     free = np.ones(len(context["xy"]), bool) if candidates is None else candidates.copy()
     free[shots.rows] = False
     count = min(count, int(free.sum()))
-    fitted = posterior(KERNEL, context, shots)
-    doubt = _doubt(probabilities(context, shots, fitted).values)
+    kernel = fit_kernel(KERNEL, context, shots)
+    doubt = _doubt(adapt(context, shots).values if values is None else values)
     rng = np.random.default_rng([seed, len(shots.rows)])
 
     chosen = np.zeros(0, int)
@@ -38,7 +45,7 @@ def suggest(
         known = np.r_[shots.rows, chosen]
         known = known[subsample(len(known), MAX_EXACT)]
         wanted = min(ROUND, count - len(chosen))
-        best = _greedy(fitted.kernel, context, known, offered, points, wanted)
+        best = _greedy(kernel, context, known, offered, points, wanted)
         free[best] = False
         chosen = np.r_[chosen, best]
     return chosen

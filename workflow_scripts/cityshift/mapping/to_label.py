@@ -46,4 +46,5 @@ def rows_to_label(
     # Once a sample has been named, the next is drawn independently of it.
     sample = draw_checks(codes, shots.classes, free, size, [seed, len(named)])
     free[np.concatenate([sample.rows, *named])] = False
-    return suggest(judge.context, thinned(shots), count, candidates=free, seed=seed), sample
+    rows = suggest(judge.context, thinned(shots), count, values=values, candidates=free, seed=seed)
+    return rows, sample
