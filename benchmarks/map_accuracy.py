@@ -7,10 +7,14 @@ and scores the map, on the rows that have one. docs/accuracy.md has the results.
 """
 
 import argparse
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -105,16 +109,30 @@ def covered(intervals: Intervals, truth: dict[str, Floats], measure: str) -> flo
     return float(((low <= true + 1e-9) & (true - 1e-9 <= high))[~np.isnan(true)].mean())
 
 
+def labellings(task: Task, ways: list[str], run: int) -> Iterator[tuple[str, int, Shots, Ints]]:
+    """One run's shots for each way and size, and its rounds of suggested rows."""
+    context, suggested = task.method.judge.context, np.zeros(0, int)
+    for count in ROUNDS * ("suggested" in ways):
+        more = suggest(context, task.shots(suggested), count, candidates=task.truth.known, seed=run)
+        suggested = np.r_[suggested, more]
+    for way, n in product(ways, SIZES):
+        rng = np.random.default_rng([run, WAYS.index(way), n])
+        yield way, n, task.shots(choose(task, way, n, suggested, rng)), suggested
+
+
+@contextmanager
+def using(constants: Mapping[str, float]) -> Iterator[None]:
+    """Other values for constants of `cityshift.mapping`, each named as `module.CONSTANT`."""
+    with ExitStack() as stack:
+        for name, value in constants.items():
+            stack.enter_context(patch(f"cityshift.mapping.{name}", value))
+        yield
+
+
 def model_runs(task: Task, ways: list[str], runs: int) -> Iterator[dict[str, object]]:
     judge, known = task.method.judge, task.truth.known
     for run in range(runs):
-        suggested = np.zeros(0, int)
-        for count in ROUNDS * ("suggested" in ways):
-            more = suggest(judge.context, task.shots(suggested), count, candidates=known, seed=run)
-            suggested = np.r_[suggested, more]
-        for way, n in ((way, n) for way in ways for n in SIZES):
-            rng = np.random.default_rng([run, WAYS.index(way), n])
-            shots = task.shots(choose(task, way, n, suggested, rng))
+        for way, n, shots, suggested in labellings(task, ways, run):
             p, codes = task.method.map(shots)
             values = judge.values(shots) if task.method.knows_more else p.values
             judged = judge_map(task.method, shots, values, codes, task.xy, task.area_m2)
@@ -131,7 +149,7 @@ def model_runs(task: Task, ways: list[str], runs: int) -> Iterator[dict[str, obj
                 "far right": (codes == task.truth.codes)[far].sum(),
             }
             if claims := judged.intervals:
-                row |= _scored(claims, truth)
+                row |= scored(claims, truth)
             if way == "suggested" and n < max(SIZES):
                 later = task.measures(task.method.map(task.shots(suggested[: n + 50]))[1])
                 row["forecast gain"] = judged.gain(n, 50)
@@ -139,7 +157,7 @@ def model_runs(task: Task, ways: list[str], runs: int) -> Iterator[dict[str, obj
             yield row
 
 
-def _scored(claims: Intervals, truth: dict[str, Floats]) -> dict[str, float]:
+def scored(claims: Intervals, truth: dict[str, Floats]) -> dict[str, float]:
     by_class = {"users", "producers", "area_ha"} & set(claims)
     claim, low, high = claims["macro_f1"].ravel()
     return {
@@ -177,6 +195,7 @@ def report(runs: pd.DataFrame) -> None:
     print_table("Coverage at all sizes", runs.groupby("way", sort=False).mean(True).filter(covers))
     enough, at_200 = runs[runs["labels"] >= 200], runs[runs["labels"] == 200]
     for title, rows, column in (
+        ("Error at 200 labels", at_200, "error"),
         ("Error from 200 labels on", enough, "error"),
         ("Coverage of macro F1", runs, "covers"),
         ("Half-width at 200 labels", at_200, "±"),
@@ -200,12 +219,16 @@ def main() -> None:
     parser.add_argument("--adapter", default="cityshift", help="the one that draws the map")
     parser.add_argument("--no-source", action="store_true", help="map from the labels alone")
     parser.add_argument("--save", type=Path, help="a CSV file for every run's figures")
+    parser.add_argument("--constants", type=Path, help="from map_constants.py, for each task")
     args = parser.parse_args()
+    chosen = json.loads(args.constants.read_text()) if args.constants else None
     runs, checks = [], {}
     with threadpool_limits(1):
         for folder in args.folders:
             task = load(folder, args.adapter, not args.no_source)
-            runs += [{"task": folder.name, **row} for row in model_runs(task, args.ways, args.runs)]
+            with using(chosen[folder.name] if chosen else {}):
+                rows = list(model_runs(task, args.ways, args.runs))
+            runs += [{"task": folder.name, **row} for row in rows]
             checks[folder.name] = check_coverage(task)
     if args.save:
         pd.DataFrame(runs).to_csv(args.save, index=False)

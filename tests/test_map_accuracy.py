@@ -63,10 +63,10 @@ def claim(mapped, measure, basis="model"):
     return rows[["estimate", "low", "high"]].to_numpy().T
 
 
-def assert_honest(maps, basis="model", tolerance=0.045):
+def assert_honest(maps, basis="model", tolerance=0.03):
     """Any one interval may miss, so this judges several maps together.
 
-    One estimate has a standard error near 0.03, and the tolerance is three of the mean of four.
+    One estimate has a standard error near 0.03, and their mean must be within the tolerance.
     """
     true = np.array([macro_f1(confusion(TRUTH.codes, mapped.codes, 3)) for mapped in maps])
     estimate, low, high = np.hstack([claim(mapped, "macro_f1", basis) for mapped in maps])
@@ -93,13 +93,13 @@ def test_the_estimate_is_right_however_the_labels_were_chosen(mapper, way):
     assert shares == pytest.approx(np.bincount(TRUTH.codes) / len(XY), abs=0.04)
     assert claim(maps[0], "area_ha")[0].sum() == pytest.approx(AREA.sum() / 1e4)
     excess = [mapped.table["confidence"] - (mapped.codes == TRUTH.codes) for mapped in maps]
-    assert abs(np.mean(excess)) < 0.04
+    assert abs(np.mean(excess)) < 0.03
 
 
 def test_labels_in_one_corner_give_wider_intervals_and_less_confidence_far_away(mapper):
     rows = SHUFFLED[(XY[SHUFFLED] < XY.min(axis=0) + 550).all(axis=1)][:150]
     mapped, spread_out = mapper(rows), mapper(SHUFFLED[:150])
-    assert_honest([mapped], tolerance=0.12)
+    assert_honest([mapped], tolerance=0.08)
     assert np.ptp(claim(mapped, "macro_f1")) > 1.5 * np.ptp(claim(spread_out, "macro_f1"))
     table = mapped.table
     assert table["label_distance_m"].to_numpy() == pytest.approx(cdist(XY, XY[rows]).min(axis=1))

@@ -1,7 +1,8 @@
 """A map's accuracy from the model's own probabilities, recalibrated on held-out shots.
 
 Summing each class's probability over the rows mapped to each class gives the expected confusion
-matrix. That needs calibrated probabilities, and no representative labels. See docs/accuracy.md.
+matrix. That needs calibrated probabilities, and no representative labels. See docs/accuracy.md,
+which also says how benchmarks/map_constants.py chooses the priors of this package.
 """
 
 from dataclasses import dataclass, replace
@@ -38,8 +39,6 @@ ROWS_PER_PLACE = 20
 as if the city had only this many independent rows for each labelled place."""
 LUMPS = 3
 """Large footprints err together, about so many at a time, since they lie in the same estates."""
-SPREAD_OUT = 0.1
-"""The mean remoteness up to which the shots count as reaching the whole city."""
 USUAL_LOSS = 0.1
 """Stands in for `loss_with_distance` where it cannot be measured, or hardly any row needs it."""
 
@@ -96,9 +95,8 @@ def judge_map(
         return Judgement(reach, confidence, lack)
 
     held = hold_out(method, shots, reach)
-    spread_out = bool(reach.remoteness.mean() < SPREAD_OUT)
-    fit = recalibrate(held, shares, shots.counts, spread_out)
-    loss = USUAL_LOSS if spread_out else max(loss_with_distance(method, shots, held, xy), 0.0)
+    fit = recalibrate(held, shares, shots.counts, reach)
+    loss = USUAL_LOSS if reach.spread_out else max(loss_with_distance(method, shots, held, xy), 0.0)
     known = replace(known, source_logits=source_scale(held, source) * known.source_logits)
     truths = draw_truths(fit, shots.counts, reach, loss, DRAWS)
     mean = _mean(known, truths[:MEAN_DRAWS])

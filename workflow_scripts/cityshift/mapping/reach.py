@@ -13,7 +13,7 @@ from cityshift.core.probabilities import TINY
 NEAR_QUANTILE = 0.98
 """A row lies among the shots if it is no further from one than held-out shots are from the others,
 since such distances have been tested. The loneliest few shots are too few for that."""
-FADE = 16.0
+FADE = 64.0
 """Remoteness rises with the logarithm of the distance, to 1 at this multiple of what is near."""
 RADII = (1.0, 0.5, 0.25)
 """Shots that are chained by steps of so many even spacings are one place: a field, or a street."""
@@ -27,6 +27,8 @@ NEIGHBOURS = 4
 """The even spacing is measured over this many neighbours, to steady it."""
 BY_CHANCE, MOST_CLOSER = 1.15, 2.0
 """Random shots may seem closer by the first factor. Past the second, being closer adds nothing."""
+SPREAD_OUT = 0.1
+"""The mean remoteness up to which the shots count as reaching the whole city."""
 TESTED_SHOTS = 500
 
 
@@ -48,6 +50,10 @@ class Reach:
     @property
     def n_places(self) -> int:
         return int(self.places.max(initial=-1)) + 1
+
+    @property
+    def spread_out(self) -> bool:
+        return bool(self.remoteness.mean() < SPREAD_OUT)
 
 
 def reach_of(xy: Floats, shots: Ints) -> Reach:

@@ -14,16 +14,19 @@ from scipy.optimize import minimize
 from cityshift.core.arrays import Floats, Ints
 from cityshift.core.probabilities import TINY, log, softmax
 from cityshift.mapping.held_out import FLOOR, Answers, HeldOut, mean_shares
+from cityshift.mapping.reach import Reach
 
 SCALE, SURE, VOTE, BIASES = 0, 1, 2, slice(3, None)
 """Where a, d, c and b are among the parameters."""
-LOG_SCALE_SD = 0.25
+SHARPER, HALFWAY_SHOTS = 0.5, 50
+"""The limit of `understatement`, and the number of shots that gives half of it."""
+LOG_SCALE_SD = 0.5
 SURE_SD = 0.4
 VOTE_SD = 1.0
-BIAS_SD = 0.5
-"""The priors' standard deviations. Their means leave the judge's probabilities as they are."""
+BIAS_SD = 1.0
+"""The priors' standard deviations. Their means are zero, but for that of a."""
 BY_CLASS_BIAS_SD = 1.0
-"""Shots that were chosen by class pull the judge's shares towards their own."""
+"""In place of BIAS_SD for shots chosen by class, which pull the judge's shares towards their own."""
 LARGEST = 6.0
 """No parameter is tried beyond this, where float32 would overflow."""
 LEAST_DOUBT = 0.01
@@ -41,6 +44,11 @@ class Recalibration:
     """The logarithm of the marginal likelihood."""
 
 
+def understatement(reach: Reach) -> float:
+    """The log inverse temperature to expect: the judge gets right sooner than it gets sure."""
+    return SHARPER * reach.n_places / (reach.n_places + HALFWAY_SHOTS)
+
+
 def recalibrated(parameters: Floats, answers: Answers, shares: Floats) -> Floats:
     """(rows, classes) probabilities. `shares` is the judge's mean probability over the city."""
     bias = (np.log(shares) + parameters[BIASES]).astype(np.float32)
@@ -52,7 +60,7 @@ def _scaled(parameters: Floats, answers: Answers) -> Floats:
     return scale[:, None] * answers.evidence
 
 
-def recalibrate(held: HeldOut, shares: Floats, counts: Ints, spread_out: bool) -> Recalibration:
+def recalibrate(held: HeldOut, shares: Floats, counts: Ints, reach: Reach) -> Recalibration:
     """Fit under the way of choosing shots that explains them best.
 
     Choosing rows by their features or their place leaves P(class | row) alone. Choosing so many of
@@ -66,15 +74,16 @@ def recalibrate(held: HeldOut, shares: Floats, counts: Ints, spread_out: bool) -
         (classes,) the judge's mean probability over the city.
     counts
         (classes,) the number of shots.
-    spread_out
-        Whether the shots reach most of the city.
+    reach
+        That of the shots.
     """
+    log_scale = understatement(reach) * (1 - float(reach.remoteness.mean()))
     if np.ptp(counts) <= 1:
-        return _fit(held, shares, by_class=True)
-    by_row = _fit(held, shares, by_class=False)
-    if not spread_out:
+        return _fit(held, shares, log_scale, by_class=True)
+    by_row = _fit(held, shares, log_scale, by_class=False)
+    if not reach.spread_out:
         return by_row
-    by_class = _fit(held, shares, by_class=True)
+    by_class = _fit(held, shares, log_scale, by_class=True)
     if _picked_for_doubt(held, recalibrated(by_class.mean, held.city, shares)):
         return by_row
     # Someone who chooses by class may want any counts: the Dirichlet-multinomial with a flat prior.
@@ -87,7 +96,7 @@ def source_scale(held: HeldOut, without_shots: Floats) -> float:
     """The inverse temperature under which the source's own probabilities best fit the shots."""
     shares = mean_shares(without_shots)
     answers = Answers.of(without_shots[held.rows], shares, None)
-    fit = _fit(replace(held, shots=answers), shares, by_class=False)
+    fit = _fit(replace(held, shots=answers), shares, 0.0, by_class=False)
     return float(np.exp(fit.mean[SCALE] + fit.mean[SURE] * answers.sureness.mean()))
 
 
@@ -109,11 +118,12 @@ def _picked_for_doubt(held: HeldOut, city: Floats) -> bool:
     return bool(abs(unlike_city(shots, others, weights / weights.sum())) > 1)
 
 
-def _fit(held: HeldOut, shares: Floats, by_class: bool) -> Recalibration:
+def _fit(held: HeldOut, shares: Floats, log_scale: float, by_class: bool) -> Recalibration:
     """For shots chosen by class the likelihood is P(row | class) = P(class | row) / P(class), up
     to a constant, and P(class) is the mean over the city (Cosslett 1981)."""
     bias_sd = BY_CLASS_BIAS_SD if by_class else BIAS_SD
     prior = np.r_[LOG_SCALE_SD, SURE_SD, VOTE_SD, np.full(len(shares), bias_sd)] ** -2
+    centre = np.r_[log_scale, np.zeros(len(prior) - 1)]
     own = np.arange(len(held.labels)), held.labels
     counts = np.bincount(held.labels, held.weights, len(shares))
 
@@ -132,10 +142,11 @@ def _fit(held: HeldOut, shares: Floats, by_class: bool) -> Recalibration:
                 fit - counts @ log(totals),
                 gradient - np.tensordot(given * counts, slopes),
             )
-        return float(prior @ parameters**2 / 2 - fit), prior * parameters - gradient
+        moved = parameters - centre
+        return float(prior @ moved**2 / 2 - fit), prior * moved - gradient
 
     bounds = [(-LARGEST, LARGEST)] * len(prior)
-    best = minimize(loss, np.zeros(len(prior)), jac=True, bounds=bounds, tol=1e-5)
+    best = minimize(loss, centre, jac=True, bounds=bounds, tol=1e-5)
     if by_class:
         _, given, slopes = in_classes(best.x)
         mass, slopes = given * counts, slopes - np.einsum("ik,ikp->kp", given, slopes)

@@ -8,18 +8,26 @@ from cityshift.core.arrays import Floats, Ints, Mask
 from cityshift.core.probabilities import normalise, softmax
 from cityshift.mapping.held_out import FLOOR, Answers
 from cityshift.mapping.reach import Reach
-from cityshift.mapping.recalibration import BIASES, SURE, VOTE, Recalibration, recalibrated
+from cityshift.mapping.recalibration import (
+    BIASES,
+    SURE,
+    VOTE,
+    Recalibration,
+    recalibrated,
+    understatement,
+)
 
-MISFIT_SCALE_SD, MISFIT_SURE_SD, MISFIT_BIAS_SD = 0.06, 0.12, 0.1
+MISFIT_SCALE_SD, MISFIT_SURE_SD, MISFIT_BIAS_SD = 0.06, 0.06, 0.2
 """What stays unknown of the recalibration's a, d and b among the shots, however many there are:
 its form is only roughly right."""
-CLOSER_GAIN = 0.8
+CLOSER_GAIN = 1.6
 """Rows that are `closer` to a shot than was tested can be surer, and hardly less sure: d gains an
 exponential draw with this mean for each unit."""
-FAR_SCALE_SD, FAR_BIAS_SD = 0.45, 0.8
+FAR_SCALE_SD, FAR_BIAS_SD = 0.7, 0.8
 """What is unknown of the log inverse temperature and of each logit where no label can check."""
-FAR_SCALE, FAR_DECAY = 1.1, 2.0
-"""The median inverse temperature there is FAR_SCALE * exp(-FAR_DECAY * `loss_with_distance`)."""
+FAR_SCALE, FAR_DECAY = 0.8, 2.0
+"""The median inverse temperature there is
+FAR_SCALE * exp(`understatement` - FAR_DECAY * `loss_with_distance`)."""
 PRESENT_ODDS = 4.0
 """The prior odds that a class of the legend occurs in the target at all."""
 
@@ -103,7 +111,8 @@ def draw_truths(
         near[:, SURE] -= CLOSER_GAIN * reach.closer * np.log(even())
         for missing in np.flatnonzero(counts == 0):
             present[:, missing] = even() < _chance_of_presence(reach, n_classes)
-    scales = (FAR_SCALE * np.exp(FAR_SCALE_SD * normal(1)[:, 0] - FAR_DECAY * loss)).tolist()
+    median = FAR_SCALE * np.exp(understatement(reach) - FAR_DECAY * loss)
+    scales = (median * np.exp(FAR_SCALE_SD * normal(1)[:, 0])).tolist()
     biases = (FAR_BIAS_SD * normal(n_classes)).astype(np.float32)
     return list(map(Truth, near, even().tolist(), scales, biases, present))
 
