@@ -24,11 +24,7 @@ from cityshift.protocol.adapting import Adapter
 RADIUS_M, ALPHA = 120.0, 0.5
 
 
-def _predicted(booster: lgb.Booster, x: np.ndarray) -> np.ndarray:
-    return booster.predict(x, raw_score=True, num_threads=1)
-
-
-@patch("cityshift.adapters.boost.corrections", _predicted)
+@patch("cityshift.models.trees.ROWS_PER_LEAF", np.inf)
 def plain_loop(results: Path, adapter: str, shots: list[int], repeats: int) -> float:
     """The mean macro F1 of `recalibrate` or `ensemble`, smoothed, on the official split."""
     study, labels = cityshift.load_study(results)
@@ -45,7 +41,9 @@ def plain_loop(results: Path, adapter: str, shots: list[int], repeats: int) -> f
     for n in np.repeat(shots, repeats):
         by_class = (np.flatnonzero(truth == k) for k in range(len(classes)))
         rows = np.concatenate([rng.choice(members, n, replace=False) for members in by_class])
-        source = calibration(_predicted(booster, transfer.target_aligned))
+        source = calibration(
+            booster.predict(transfer.target_aligned, raw_score=True, num_threads=1)
+        )
         if adapter == "recalibrate":
             x = np.log(source.values)
             p = LogisticRegression().fit(x[rows], truth[rows]).predict_proba(x)

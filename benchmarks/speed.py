@@ -13,8 +13,10 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
@@ -78,7 +80,7 @@ def full(bench: Bench) -> Rows:
     yield "Full size, from raw files to the report", fits, "25"
     yield "Its wall time on two cores", f"{whole.wall:.0f} s", ""
     yield "Snakemake's own share of that CPU", f"{whole.own_cpu / whole.cpu:.1%}", "5%"
-    yield "`results/` at full size", f"{stored / 1e9:.2f} GB", "0.4 GB"
+    yield "`results/` at full size", f"{stored / 1e9:.3f} GB", "0.4 GB"
     yield "Nothing to do", f"{run(bench.folder / 'full', config).cpu:.1f} s", ""
     edit = {"strategies": {"tau0.5_then_plugin": {"tau": 0.6}}}
     cost = run(bench.folder / "full", config | edit, "summary")
@@ -99,11 +101,16 @@ def variants(bench: Bench) -> Rows:
         study, labels = cityshift.load_study(results)
         cityshift.evaluate_protocol(study, labels, adapter, smoothing={}, progress=False)
 
-    for adapter, baseline, goal in (
-        ("recalibrate",) * 2 + ("10×",),
-        ("cityshift", "ensemble", "6×"),
-    ):
-        seconds = plain(baseline)
+    with patch("cityshift.adapters.boost.SHOTS_PER_ROUND", 1):
+        as_released = plain("ensemble")
+    baselines = {
+        "recalibrate": [("`recalibrate`", plain("recalibrate"), "10×")],
+        "cityshift": [
+            ("`ensemble`, with the released boosting rounds", as_released, "6×"),
+            ("`ensemble`, with today's", plain("ensemble"), ""),
+        ],
+    }
+    for adapter, loops in baselines.items():
         methods = dict.fromkeys(DEFAULTS.methods) | {adapter: {"adapter": adapter, "smoothing": {}}}
         changes = {"methods": methods, "protocol": {"splits": ["official"]}}
         costs = {}
@@ -117,8 +124,8 @@ def variants(bench: Bench) -> Rows:
                 shutil.rmtree(results / stage, ignore_errors=True)
             costs[case] = run(bench.folder / "full", config | changes, "summary").cpu
         costs["in Python"] = cpu_of(through_python, adapter)[0]
-        for case, cpu in costs.items():
-            work = f"A `{adapter}` variant {case}, against the plain `{baseline}`"
+        for (baseline, seconds, goal), (case, cpu) in product(loops, costs.items()):
+            work = f"A `{adapter}` variant {case}, against the plain {baseline}"
             figure = f"{seconds / cpu:.1f}× ({cpu:.1f} s against {seconds:.0f} s)"
             yield work, figure, goal * (case == "through Snakemake")
 

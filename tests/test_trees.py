@@ -3,12 +3,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+from cityshift.models import trees
 from cityshift.models.boosted import REPEATABLE
-from cityshift.models.trees import raw_scores
 
 
 @pytest.mark.parametrize("min_rows", [3, 500], ids=["trees", "stumps"])
-def test_raw_scores_are_lightgbms_own(min_rows):
+def test_raw_scores_are_lightgbms_own(min_rows, monkeypatch):
     rng = np.random.default_rng(0)
     x = rng.normal(size=(900, 5)).astype(np.float32)
     x[:, 4] = np.nextafter(np.float32(1), rng.integers(3, size=900).astype(np.float32))
@@ -17,4 +17,8 @@ def test_raw_scores_are_lightgbms_own(min_rows):
     x[300:][rng.random((600, 5)) < 0.1] = np.nan  # also in columns that were trained without
     params = {"objective": "multiclass", "num_class": 3, "num_leaves": 7, "min_data": min_rows}
     booster = lgb.train(REPEATABLE | params, lgb.Dataset(x[:300], labels[:300]), 20)
-    assert_array_equal(raw_scores(booster.dump_model(), x), booster.predict(x, raw_score=True))
+    expected = booster.predict(x, raw_score=True)
+    monkeypatch.setattr(booster, "predict", None)
+    monkeypatch.setattr(trees, "ROWS_PER_LEAF", 1)
+    monkeypatch.setattr(trees, "CHUNK", 400)
+    assert_array_equal(trees.scorer(booster, 7)(x), expected)

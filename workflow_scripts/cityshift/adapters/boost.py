@@ -6,19 +6,17 @@ import lightgbm as lgb
 import numpy as np
 
 from cityshift.adapters import Context, Shots, Transfer
-from cityshift.core.arrays import Floats
 from cityshift.core.metrics import shot_weights
 from cityshift.core.priors import logit_adjust
 from cityshift.core.probabilities import Probabilities, log, softmax, uniform
 from cityshift.models.boosted import REPEATABLE
-from cityshift.models.trees import raw_scores
+from cityshift.models.trees import scorer
 
 STEP_PER_SHOT = 0.05
 """The learning rates of all rounds add up to this for each shot of a class."""
 SHOTS_PER_ROUND = 3
 """A round for every shot takes 2.4 times as long, and scores no better on the public tasks."""
-MANY_ROWS = 4000
-"""From so many rows on, exporting the trees to apply them by column is the faster way."""
+LEAVES = 7
 
 
 def prepare(transfer: Transfer) -> Context:
@@ -41,7 +39,7 @@ def adapt(context: Context, shots: Shots) -> Probabilities:
     params = REPEATABLE | {
         "objective": "multiclass",
         "num_class": n_classes,
-        "num_leaves": 7,
+        "num_leaves": LEAVES,
         "learning_rate": STEP_PER_SHOT * size / rounds,
         "lambda_l2": 5.0,
         "feature_fraction": 0.5,
@@ -52,10 +50,4 @@ def adapt(context: Context, shots: Shots) -> Probabilities:
     weight = shot_weights(shots.labels, uniform(n_classes))
     data = lgb.Dataset(x[shots.rows], shots.labels, weight=weight, init_score=scores[shots.rows])
     booster = lgb.train(params, data, rounds, keep_training_booster=True)
-    return shots.balanced(softmax(scores + corrections(booster, x)))
-
-
-def corrections(booster: lgb.Booster, x: Floats) -> Floats:
-    if len(x) < MANY_ROWS:
-        return np.asarray(booster.predict(x, raw_score=True, num_threads=1))
-    return raw_scores(booster.dump_model(), x)
+    return shots.balanced(softmax(scores + scorer(booster, LEAVES)(x)))

@@ -24,10 +24,12 @@ def match_marginals(
         before, after = quantiles(source[:, j], weights), quantiles(target[:, j])
         if np.isnan(before[0]) or np.isnan(after[0]):
             continue
-        highest = np.interp(column, before, LEVELS)
-        lowest = np.interp(-column, -before[::-1], LEVELS[::-1])
-        level = lowest + (highest - lowest) * rng.random(len(x))[rank]
-        column += strength * (np.interp(level, LEVELS, after) - column)
+        order = column.argsort()  # interpolating in order is several times faster
+        values = column[order]
+        highest = np.interp(values, before, LEVELS)
+        lowest = np.interp(-values, -before[::-1], LEVELS[::-1])
+        level = lowest + (highest - lowest) * rng.random(len(x))[rank[order]]
+        column[order] += strength * (np.interp(level, LEVELS, after) - values)
     return mapped
 
 

@@ -26,7 +26,7 @@ VOTE_SD = 1.0
 BIAS_SD = 1.0
 """The priors' standard deviations. Their means are zero, but for that of a."""
 BY_CLASS_BIAS_SD = 1.0
-"""In place of BIAS_SD for shots chosen by class, which pull the judge's shares towards their own."""
+"""For shots that were chosen by class, which pull the judge's shares towards their own."""
 LARGEST = 6.0
 """No parameter is tried beyond this, where float32 would overflow."""
 LEAST_DOUBT = 0.01

@@ -10,6 +10,7 @@ from cityshift.core.arrays import Floats, Ints
 from cityshift.core.metrics import shot_weights
 from cityshift.core.probabilities import TINY, uniform
 from cityshift.models import Model
+from cityshift.models.trees import scorer
 
 REPEATABLE = {"deterministic": True, "force_col_wise": True, "num_threads": 1, "verbose": -1}
 LARGE_CELLS = 5_000_000
@@ -46,7 +47,7 @@ def fit_boosted(
     booster = lgb.train(params, data, rounds)
     gain = booster.feature_importance("gain") + TINY
     return Model(
-        scores=lambda rows: np.asarray(booster.predict(rows, raw_score=True, num_threads=1)),
+        scores=scorer(booster, leaves),
         importance=gain / gain.sum(),
         text=lambda names: _named(booster.model_to_string(), names),
     )

@@ -1,14 +1,35 @@
 """The raw scores of many small LightGBM trees, computed a column at a time.
 
-LightGBM walks each tree row by row, which was half the cost of `ensemble`. With seven leaves a
-tree, it is faster to make each comparison for all rows at once. A test holds the two equal.
+LightGBM walks each tree row by row, which was half the cost of `ensemble`. For many rows, it is
+several times faster to make each comparison for all of them at once. A test holds the two equal.
 """
 
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
+import lightgbm as lgb
 import numpy as np
 
-from cityshift.core.arrays import Array, Floats
+from cityshift.core.arrays import Array, Floats, row_slices
+
+ROWS_PER_LEAF = 350
+"""From so many rows for each leaf of a tree, exporting the trees pays for itself."""
+MAX_LEAVES = 256
+CHUNK = 65_536
+
+
+def scorer(booster: lgb.Booster, leaves: int) -> Callable[[Floats], Floats]:
+    """From rows to raw scores, in the faster way. The trees have up to so many `leaves`."""
+    exported = cache(booster.dump_model)
+
+    def scores(x: Floats) -> Floats:
+        if len(x) < ROWS_PER_LEAF * leaves or leaves > MAX_LEAVES or x.dtype != np.float32:
+            return np.asarray(booster.predict(x, raw_score=True, num_threads=1))
+        chunks = (np.asfortranarray(x[rows]) for rows in row_slices(len(x), CHUNK))
+        return np.ascontiguousarray(np.vstack([raw_scores(exported(), part) for part in chunks]))
+
+    return scores
 
 
 def raw_scores(model: dict[str, Any], x: Floats) -> Floats:
@@ -17,7 +38,7 @@ def raw_scores(model: dict[str, Any], x: Floats) -> Floats:
     Parameters
     ----------
     model
-        `Booster.dump_model()`, of trees with at most 256 leaves and no categorical feature.
+        `Booster.dump_model()`, of trees with at most MAX_LEAVES leaves and no categorical feature.
     x : (rows, columns)
         float32, and fastest in Fortran order.
     """
