@@ -37,8 +37,8 @@ def adapt(context, shots):
 
 @pytest.fixture
 def watched(project):
-    (project.folder / "watched.py").write_text(WATCHED)
-    project.set("adapters", "source_only", {"kind": "watched.py"})
+    (project.folder / "workflow_scripts/cityshift/adapters/watched.py").write_text(WATCHED)
+    project.set("adapters", "source_only", {"kind": "watched"})
     return project
 
 
@@ -60,13 +60,29 @@ def test_results_are_the_same_with_the_server_and_where_it_cannot_start(
     assert watched.numbers()[SHARD] == finished.numbers()[SHARD]
 
 
+def test_a_users_code_gets_an_interpreter_of_its_own(project):
+    (project.folder / "mine.py").write_text(
+        f"import atexit\n{WATCHED}atexit.register(print, 'bye')"
+    )
+    project.set("adapters", "source_only", {"kind": "mine.py"})
+    project.run(TARGET)
+    assert project.read(LOG).startswith("alone") and project.read(LOG).endswith("bye\n")
+
+
 def test_a_job_that_dies_without_a_word_fails_the_run(watched):
     (watched.folder / "crash").touch()
     assert "logged no cause" in watched.run(TARGET, fails=True).stderr
     assert not (watched.results / SHARD).exists()
 
 
-@pytest.mark.parametrize("how", ["Ctrl-C", "its client is killed"])
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@pytest.mark.parametrize("how", ["Ctrl-C", "its client is killed", "Snakemake is killed"])
 def test_a_job_ends_when_it_is_told_to(watched, how):
     (watched.folder / "hang").touch()
     with running(watched, TARGET) as run:
@@ -75,8 +91,10 @@ def test_a_job_ends_when_it_is_told_to(watched, how):
         others = others.children(recursive=True)
         if how == "Ctrl-C":
             os.killpg(run.pid, signal.SIGINT)
-        else:
+        elif how == "its client is killed":
             next(p for p in others if p.cmdline()[-1].endswith("/_run.py")).kill()
+        else:
+            run.kill()
         run.wait(120)
-        assert not job.is_running() and not any(p.is_running() for p in others)
+        assert eventually(lambda: not any(map(is_alive, [job, *others])))
     assert how != "Ctrl-C" or "Interrupted" in watched.read(LOG)

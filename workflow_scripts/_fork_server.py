@@ -6,6 +6,7 @@ own log, memory and exit status. `_fork_client` is the other end.
 
 import atexit
 import gc
+import json
 import marshal
 import multiprocessing
 import os
@@ -18,6 +19,7 @@ from importlib import import_module
 from multiprocessing.connection import wait
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from _fork_client import ADDRESS, LONGEST, STARTED, open_socket
 from cityshift.workflow import job
@@ -66,26 +68,31 @@ def serve(descriptor: int) -> None:
 def _supervise(listener: socket.socket, client: socket.socket) -> None:
     """Report how a job ends. If its client is killed first, so is the job."""
     listener.close()
-    environment, streams, *_ = socket.recv_fds(client, LONGEST, 3)
-    if streams:
-        client.send(STARTED)
-        worker = multiprocessing.Process(target=_work, args=[marshal.loads(environment), streams])
-        worker.start()
-        if client in wait([client, worker.sentinel]):
-            worker.kill()
-        worker.join()
-        with suppress(BrokenPipeError):
-            client.send(marshal.dumps(worker.exitcode))
+    message, streams, *_ = socket.recv_fds(client, LONGEST, 2)
+    if not message:
+        return
+    text, environment = marshal.loads(message)
+    order = json.loads(text)
+    if order["foreign_code"]:  # it may rely on exit handlers, which a fork skips
+        return
+    client.send(STARTED)
+    worker = multiprocessing.Process(target=_work, args=[order, environment, streams])
+    worker.start()
+    if client in wait([client, worker.sentinel]):
+        worker.kill()
+    worker.join()
+    with suppress(BrokenPipeError):
+        client.send(marshal.dumps(worker.exitcode))
 
 
-def _work(environment: dict[str, str], streams: list[int]) -> None:
+def _work(order: dict[str, Any], environment: dict[str, str], streams: list[int]) -> None:
     """Take the client's place."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     os.environ.update(environment)
-    for number, stream in enumerate(streams):
+    for number, stream in enumerate(streams, start=1):
         os.dup2(stream, number)
-    import_module("numpy.random").seed()  # or users' unseeded code would draw alike in every job
-    job.main()
+    import_module("numpy.random").seed()  # or unseeded code would draw alike in every job
+    job.main(order)
 
 
 if __name__ == "__main__":

@@ -5,9 +5,12 @@ import sys
 from _fork_client import hand_over
 
 if __name__ == "__main__":
-    if (status := hand_over()) is not None:
+    order = sys.stdin.buffer.read()
+    if (status := hand_over(order)) is not None:
         sys.exit(status)
+
+    import json
 
     from cityshift.workflow.job import main
 
-    main()
+    main(json.loads(order))

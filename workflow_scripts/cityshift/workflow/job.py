@@ -1,7 +1,6 @@
 """Running one job: its script, its receipt, and the cause of a failure in its log."""
 
 import gc
-import json
 import logging
 import os
 import resource
@@ -54,15 +53,14 @@ def set_up_process() -> None:
     gc.set_threshold(50_000)  # or the collector would scan their objects again and again
 
 
-def main() -> None:
-    """Run the job that `Ledger.script` describes on the standard input."""
+def main(order: dict[str, Any]) -> None:
+    """Run the job that `Ledger.script` describes."""
     set_up_process()
     logging.basicConfig(level=logging.WARNING)
     logging.getLogger("cityshift").setLevel(logging.INFO)
     started = time.monotonic()
     try:
-        with open(0, "rb", closefd=False) as order:  # a forked job has no `sys.stdin`
-            run(json.load(order))
+        run(order)
     except InputError as error:
         sys.exit(f"{CAUSE}{error}")
     except KeyboardInterrupt:

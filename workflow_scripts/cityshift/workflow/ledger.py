@@ -141,6 +141,7 @@ class Ledger:
                     "identity": self._identity(name, job),
                     "receipt": _receipt_path(name, job),
                     "snakemake": os.getpid(),
+                    "foreign_code": any(map(_is_foreign, _value(declared.code, job))),
                     "wildcards": job.wildcards,
                     "input": self._inputs(name, job),
                     "output": dict(output.items()),
@@ -234,6 +235,11 @@ class Ledger:
 
 def _value(given: Any, job: Case) -> Any:
     return given(job) if callable(given) else given
+
+
+@cache
+def _is_foreign(file: Path) -> bool:
+    return not file.resolve().is_relative_to(SCRIPTS)
 
 
 def _is_ahead(path: str) -> bool:
