@@ -1,5 +1,6 @@
 """One set of checks that every adapter must pass."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -109,3 +110,15 @@ def test_any_classifier_can_be_the_source_model(classifier):
     first, second = (cities.study(classifier=classifier).transfer.predicted for _ in range(2))
     assert_array_equal(first.values, second.values)
     assert cityshift.macro_f1(TARGET["label"], cityshift.decide(first)) > 0.6
+
+
+def test_a_wild_row_does_not_blur_the_other_rows_distances_to_the_prototypes(study):
+    shots, target = shots_of([25, 25, 25]), study.transfer.target
+    features, row = target.features.copy(), np.setdiff1d(np.arange(99), shots.rows)[0]
+    features[row, 0] = 1e10
+    wild = replace(study.transfer, target=replace(target, features=features))
+    before, after = (
+        np.delete(answer("prototypes", each, shots).values, row, axis=0)
+        for each in (study, replace(study, transfer=wild))
+    )
+    assert_allclose(after, before, atol=1e-3)

@@ -18,9 +18,8 @@ _HARMLESS = r"-\d+(\.\d+)?([eE][+-]?\d+)?(_-?\d+)*"
 def escape(text: pd.Series) -> pd.Series:
     """Put an apostrophe before whatever a spreadsheet would take for a formula."""
     # Finding the few cells that may need it is many times faster than trying to replace in all.
-    suspect = text.str.contains(f"[{_SIGNS}\t\r]", na=False) & ~text.str.fullmatch(
-        _HARMLESS, na=True
-    )
+    suspect = text.str.contains(f"[{_SIGNS}\t\r]", na=False)
+    suspect &= ~text.str.fullmatch(_HARMLESS, na=True)
     escaped = text.copy()
     escaped[suspect] = text[suspect].str.replace(_CELL + _FORMULA, r"\1'\2", regex=True).array
     return escaped

@@ -95,7 +95,9 @@ def _resolve(module: str, importer: Path) -> list[Path]:
 
 @cache
 def _find_ours(module: str) -> list[Path]:
-    return _find(module, [SCRIPTS])
+    """As `_find`. Most of our imports share their first parts, which are looked up only once."""
+    above = module.rpartition(".")[0]
+    return [*(_find_ours(above) if above else ()), *_files_at(SCRIPTS.joinpath(*module.split(".")))]
 
 
 def _find(module: str, roots: Iterable[Path]) -> list[Path]:
@@ -103,10 +105,15 @@ def _find(module: str, roots: Iterable[Path]) -> list[Path]:
     parts = module.split(".")
     for root in roots:
         stems = [root.joinpath(*parts[: depth + 1]) for depth in range(len(parts))]
-        files = [file for s in stems for file in (s / "__init__.py", s.with_name(f"{s.name}.py"))]
-        if found := [file.resolve() for file in files if file.is_file()]:
+        if found := [file for stem in stems for file in _files_at(stem)]:
             return found
     return []
+
+
+def _files_at(stem: Path) -> list[Path]:
+    """The package or the module that has this path, apart from its ending."""
+    files = (stem / "__init__.py", stem.with_name(f"{stem.name}.py"))
+    return [file.resolve() for file in files if file.is_file()]
 
 
 def _search_path(module: str) -> list[Path]:
