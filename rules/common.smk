@@ -4,12 +4,18 @@
 #   PLANS    each data set of this run, by name: its settings, and which jobs it gets
 #   LEDGER   takes a rule's inputs and settings, and decides by content which jobs are out of date
 
+import atexit
+import gc
 import re
 import shlex
 import sys
 from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod, SharedFSUsage
+
+# Or the collector would scan Snakemake's libraries again and again, and once more at exit.
+gc.freeze()
+atexit.register(gc.freeze)
 
 # The package beside these rules is the one to use, even if another copy is installed.
 sys.path.insert(0, str(Path(workflow.basedir) / "workflow_scripts"))

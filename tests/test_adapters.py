@@ -114,11 +114,13 @@ def test_any_classifier_can_be_the_source_model(classifier):
 
 def test_a_wild_row_does_not_blur_the_other_rows_distances_to_the_prototypes(study):
     shots, target = shots_of([25, 25, 25]), study.transfer.target
-    features, row = target.features.copy(), np.setdiff1d(np.arange(99), shots.rows)[0]
-    features[row, 0] = 1e10
-    wild = replace(study.transfer, target=replace(target, features=features))
-    before, after = (
-        np.delete(answer("prototypes", each, shots).values, row, axis=0)
-        for each in (study, replace(study, transfer=wild))
-    )
-    assert_allclose(after, before, atol=1e-3)
+    row = np.setdiff1d(np.arange(99), shots.rows)[0]
+
+    def others(value):
+        features = np.nan_to_num(target.features)
+        features[row, 0] = value
+        transfer = replace(study.transfer, target=replace(target, features=features))
+        p = answer("prototypes", replace(study, transfer=transfer), shots)
+        return np.delete(p.values, row, axis=0)
+
+    assert_allclose(others(1e10), others(0), atol=1e-3)
