@@ -166,6 +166,20 @@ def test_each_round_has_the_estimate_that_it_had_then(mapper):
     assert 0 < then.judgement.gain_rate < 0.2
 
 
+def test_a_round_that_was_judged_before_is_judged_again_if_its_labels_differ(mapper):
+    def first_estimate(*rounds):
+        target = mapper.transfer.target
+        return predict_map(mapper.method, labelling(*rounds), target, None, judged).rounds.iloc[
+            0, 1
+        ]
+
+    judged = {}
+    first_estimate(SHUFFLED[:40])
+    judged.update(dict.fromkeys(judged, (0.25, 0.0, 1.0)))
+    assert first_estimate(SHUFFLED[:40], SHUFFLED[50:60]) == 0.25
+    assert first_estimate(SHUFFLED[1:41], SHUFFLED[50:60]) > 0.25
+
+
 def test_checks_lead_leave_the_map_alone_and_are_never_suggested(mapper):
     rows = SHUFFLED[:60]
     suggested, sample = mapper.to_label(labelling(rows))

@@ -119,7 +119,7 @@ def test_hidden_test_pixels_get_a_submission_for_the_source_and_each_n(tmp_path)
         )
 
 
-def test_earlier_rounds_are_judged_once_but_again_when_they_or_the_city_change(project):
+def test_earlier_rounds_are_judged_once_but_again_when_the_city_changes(project):
     def rounds():
         project.run("predict")
         return pd.read_csv(project.results / "predict/rounds.csv")
@@ -138,8 +138,5 @@ def test_earlier_rounds_are_judged_once_but_again_when_they_or_the_city_change(p
     write_labels(project, "data/second.csv", TARGET[7::24][["id"]])
     assert rounds()["estimate"][0] == 0.25 != first
 
-    write_labels(project, "data/first.csv", TARGET[1::12][["id"]])
-    assert rounds()["estimate"][0] not in (0.25, first)
-    mark_the_judged_rounds()
     project.set("alignment", "scale", False)
     assert 0.25 not in rounds()["estimate"].tolist()

@@ -4,6 +4,7 @@ Imports are read from the syntax tree. Nothing is imported to find them.
 """
 
 import ast
+import os
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
@@ -60,7 +61,8 @@ def _imported_files(file: Path, checksums: Checksums) -> list[Path]:
     if file.suffix != ".py":
         return []
     state = _checksum(file, checksums)
-    modules = checksums.remember(f"imports of {file}", state, lambda: sorted(set(_imports(file))))
+    question = f"imports of {os.path.relpath(file, SCRIPTS)}"  # still known after a move
+    modules = checksums.remember(question, state, lambda: sorted(set(_imports(file))))
     found = {source for module in modules for source in _resolve(module, file)}
     return [source for source in found if not _is_plumbing(source)]
 
